@@ -1,0 +1,1 @@
+"""Streaming a run to a visitor."""

@@ -1,0 +1,1 @@
+"""Forward models: plain physics, on NumPy and numba alone."""

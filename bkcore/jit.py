@@ -1,0 +1,47 @@
+"""How every kernel is compiled: without the GIL, and cached on disk."""
+
+import hashlib
+import os
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numba
+from numba.extending import is_jitted
+from platformdirs import user_cache_path
+
+CACHE = Path(os.environ.get("NUMBA_CACHE_DIR") or user_cache_path("bk-explorer"))
+
+# Lets loops vectorise and fuse, but keeps NaN and infinity meaningful.
+FAST_MATH = {"contract", "reassoc", "arcp", "nsz"}
+
+_stamps: dict[str, str] = {}
+
+
+def kernel(function: Callable[..., Any] | None = None, /, **options: Any) -> Any:
+    """Compile with numba: ``@kernel``, or ``@kernel(fastmath=FAST_MATH)`` with numba's options.
+
+    Division by zero gives infinity or NaN, as in NumPy. Import other files' kernels by name
+    (``from .love import love_phase``), so that a change to them recompiles their callers.
+    """
+    if function is None:
+        return partial(kernel, **options)
+    # numba picks the folder as it decorates, so other users of numba keep their own.
+    previous = numba.config.CACHE_DIR
+    numba.config.CACHE_DIR = str(CACHE / _stamp(function))
+    try:
+        return numba.njit(cache=True, nogil=True, error_model="numpy", **options)(function)
+    finally:
+        numba.config.CACHE_DIR = previous
+
+
+def _stamp(function: Callable[..., Any]) -> str:
+    """Hash a kernel's file with those of the kernels it imports; numba watches only the first."""
+    module = function.__module__
+    if module not in _stamps:
+        imported = [value.py_func for value in function.__globals__.values() if is_jitted(value)]
+        stamps = sorted({_stamp(other) for other in imported if other.__module__ != module})
+        source = Path(function.__code__.co_filename).read_bytes()
+        _stamps[module] = hashlib.sha256(source + "".join(stamps).encode()).hexdigest()[:16]
+    return _stamps[module]

@@ -1,0 +1,1 @@
+"""The papers' examples: how settings become something to compute."""

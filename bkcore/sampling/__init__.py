@@ -1,0 +1,1 @@
+"""The one sampler, its diagnostics, and runs of several chains."""
