@@ -1,0 +1,135 @@
+"""A user's dispersion curve, from SURF96 or delimited text."""
+
+from dataclasses import dataclass, replace
+from os import PathLike
+
+import numpy as np
+
+from ..arrays import Array
+from ..errors import InputError
+from .limits import CURVE, read_bytes
+from .picks import Pick, read_picks
+
+DEFAULT_ERROR = 4.0  # Per cent of each velocity, as in Zhao, Curtis & Mosegaard.
+# Wider than anything measured in the Earth: a value outside is a wrong unit.
+PERIODS = (1e-6, 1e4)  # s
+VELOCITIES = (0.005, 20.0)  # km/s
+
+
+@dataclass(frozen=True, eq=False)
+class Curve:
+    """Fundamental-mode measurements in the file's order. A repeated period is a repeated measurement."""
+
+    periods: Array  # s
+    velocity: Array  # km/s
+    sigma: Array  # km/s
+    wave: str | None = None  # "love" or "rayleigh"; None where nobody has said.
+    kind: str | None = None  # "phase" or "group"; None where nobody has said.
+    notes: tuple[str, ...] = ()  # How the file was read, as plain sentences.
+
+    @property
+    def label(self) -> str:
+        count = len(self.periods)
+        span = f"{self.periods.min():.3g} to {self.periods.max():.3g} s"
+        return f"{_name(self.wave, self.kind)}, {count} point{'s' * (count != 1)}, {span}"
+
+
+def read_dispersion(
+    path: str | PathLike[str],
+    *,
+    columns: str = "",
+    wave: str | None = None,
+    kind: str | None = None,
+    error: float | None = None,
+) -> Curve:
+    """Read a dispersion curve, in s and km/s, from a SURF96 file or a table.
+
+    ``columns`` says what a table holds where its header does not: ``"frequency:Hz,velocity:m/s,error:%"``.
+    ``wave`` (love, rayleigh) and ``kind`` (phase, group) pick one of several curves.
+    ``error`` replaces the file's errors by that percentage of each velocity.
+    """
+    return parse_dispersion(read_bytes(path, CURVE), columns=columns, wave=wave, kind=kind, error=error)
+
+
+def parse_dispersion(
+    data: bytes | str,
+    *,
+    columns: str = "",
+    wave: str | None = None,
+    kind: str | None = None,
+    error: float | None = None,
+) -> Curve:
+    """As `read_dispersion`, for an upload or pasted text."""
+    if wave not in (None, "love", "rayleigh") or kind not in (None, "phase", "group"):
+        raise InputError("The wave must be love or rayleigh, and the kind phase or group.")
+    if error is not None and not 0 < error <= 100:
+        raise InputError(f"The error must be above 0 and at most 100 per cent, not {error:g}.")
+    groups, notes = _groups(data, columns)
+    chosen = [picks for picks in groups if _agree(picks[0].wave, wave) and _agree(picks[0].kind, kind)]
+    if len(chosen) != 1:
+        found = "; ".join(_curve(picks, notes, error).label for picks in groups)
+        fault = "several curves, so choose the wave and the kind" if chosen else f"no {_name(wave, kind)}"
+        raise InputError(f"The file holds {fault}. Found: {found}.")
+    for pick in chosen[0]:
+        _check(pick, check_error=error is None)
+    curve = _curve(chosen[0], notes, error)
+    return replace(curve, wave=curve.wave or wave, kind=curve.kind or kind)
+
+
+def find_curves(data: bytes | str, columns: str = "") -> list[Curve]:
+    """Every curve in a file, to pick from. `parse_dispersion` checks the values of the one picked."""
+    groups, notes = _groups(data, columns)
+    return [_curve(picks, notes, None) for picks in groups]
+
+
+def _groups(data: bytes | str, columns: str) -> tuple[list[list[Pick]], list[str]]:
+    data = data.encode(errors="replace") if isinstance(data, str) else data
+    CURVE.check_bytes(len(data))
+    with np.errstate(over="ignore", invalid="ignore"):  # Absurd values are refused by line, below.
+        picks, notes = read_picks(data, columns)
+    if not picks:
+        raise InputError("The file has no phase or group velocity of the fundamental mode (mode 0).")
+    groups: dict[str, list[Pick]] = {}
+    for pick in picks:
+        groups.setdefault(_name(pick.wave, pick.kind), []).append(pick)
+    return [groups[name] for name in sorted(groups)], notes
+
+
+def _curve(picks: list[Pick], notes: list[str], error: float | None) -> Curve:
+    periods = np.array([pick.period for pick in picks])
+    velocity = np.array([pick.velocity for pick in picks])
+    if error is not None:
+        sigma, notes = velocity * error / 100, [*notes, f"Errors are set to {error:g} % of each velocity."]
+    elif picks[0].sigma is None:
+        sigma = velocity * DEFAULT_ERROR / 100
+        notes = [*notes, f"The file gives no errors, so they are {DEFAULT_ERROR:g} % of each velocity."]
+    else:
+        sigma = np.array([pick.sigma for pick in picks])
+    if (distinct := len(np.unique(periods))) < len(periods):
+        notes = [*notes, f"Periods repeat ({distinct} distinct): each row counts as a measurement."]
+    return Curve(periods, velocity, sigma, picks[0].wave, picks[0].kind, tuple(notes))
+
+
+def _check(pick: Pick, check_error: bool) -> None:
+    for name, value, (low, high), unit in (
+        ("period", pick.period, PERIODS, "s"),
+        ("velocity", pick.velocity, VELOCITIES, "km/s"),
+    ):
+        if not low <= value <= high:
+            raise InputError(
+                f"Line {pick.line}: a {name} of {value:g} {unit} is outside {low:g} to {high:g} {unit}. "
+                "Check the value, the columns and their units."
+            )
+    if check_error and pick.sigma is not None and not 0 < pick.sigma < 10 * pick.velocity:
+        raise InputError(
+            f"Line {pick.line}: the error comes to {pick.sigma:g} km/s on {pick.velocity:g} km/s. "
+            "Check its unit, or replace the errors by a percentage."
+        )
+
+
+def _agree(found: str | None, wanted: str | None) -> bool:
+    return found is None or wanted is None or found == wanted
+
+
+def _name(wave: str | None, kind: str | None) -> str:
+    return " ".join(word for word in (wave and wave.title(), kind, "velocity") if word)

@@ -1,0 +1,126 @@
+"""The top of a text table: what is title, comment and header, and where the numbers start."""
+
+import io
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import BinaryIO
+
+from ..errors import InputError
+from .dialect import SPACES, Dialect, find_dialect, is_number
+from .limits import Limits
+
+Line = tuple[int, str]  # Its number in the file, and its text.
+
+_EMPTY = re.compile(r'[\s,;|"\x1a]*')
+# A spreadsheet's #N/A and #DIV/0! are cells, not comments.
+_COMMENT = re.compile(r'\s*"?(#(?!N/A|[A-Z/0]+[!?])|%|!|//)[#%! ]*')
+_END_COMMENT = re.compile(r"\s#(\s|[a-z]).*")
+_NAME_WITH_UNIT = re.compile(r"[^\s(\[]+(?:\s*[(\[][^()\[\]]*[)\]])?")
+_UNIT = re.compile(r"[(\[].*[)\]]|(k?m|s|sec|hz|g|kg)(/\w+)?|%|-|", re.IGNORECASE)
+_SAMPLE_LINES = 60
+_CELL_LENGTH = 64
+
+
+@dataclass(frozen=True)
+class Layout:
+    dialect: Dialect
+    names: tuple[str, ...]  # Empty where there is no header.
+    numeric: tuple[bool, ...]  # Which cells of a typical row are numbers.
+    rows: list[Line]  # The rows of data that were read to find this out.
+
+
+def text_lines(file: BinaryIO, limits: Limits) -> Iterator[Line]:
+    """Every line that is not empty."""
+    text = io.TextIOWrapper(file, encoding="utf-8-sig", errors="replace")
+    for number, line in enumerate(text, start=1):
+        if number > 2 * limits.rows:  # Leaves room for empty lines and comments.
+            limits.check_shape(number, 0)
+        if len(line) > _CELL_LENGTH * limits.columns:
+            raise InputError(f"Line {number} is too long for a table of at most {limits.columns:,} columns.")
+        if not _EMPTY.fullmatch(line):
+            yield number, line.rstrip("\n")
+
+
+def without_comments(lines: Iterator[Line]) -> Iterator[Line]:
+    for number, line in lines:
+        if not _COMMENT.match(line):
+            yield number, _END_COMMENT.sub("", line) if "#" in line else line
+
+
+def find_layout(lines: Iterator[Line]) -> Layout:
+    """Read the first lines of a table, and leave the rest in the iterator."""
+    comments, head = _read_head(lines)
+    dialect = find_dialect(head)
+    rows = [dialect.cells(line) for _, line in head]
+    patterns = [tuple(map(is_number, row)) for row in rows]
+    counts = Counter(pattern for pattern in patterns if any(pattern))
+    if not counts:
+        raise InputError("The file has no rows of numbers." if head else "The file is empty.")
+    numeric = max(counts, key=lambda pattern: (counts[pattern], sum(pattern)))
+    start = patterns.index(numeric)
+    # A first row with a slip in it must be reported, not dropped as a title.
+    while start and _resembles(patterns[start - 1], numeric):
+        start -= 1
+    if _is_numbered_header(rows[start]) and len(rows) > start + 1:
+        return Layout(dialect, tuple(rows[start]), numeric, head[start + 1 :])
+    above = [line for line in comments if line[0] < head[start][0]]
+    names = _find_names(head[:start], above, dialect, len(numeric))
+    return Layout(dialect, names, numeric, head[start:])
+
+
+def _read_head(lines: Iterator[Line]) -> tuple[list[Line], list[Line]]:
+    """The comments, without their marks, and the other lines."""
+    comments: list[Line] = []
+    head: list[Line] = []
+    with_digits = 0
+    for number, line in lines:
+        if "\0" in line:
+            raise InputError(f"Line {number} is not UTF-8 text. Save the table as CSV (UTF-8).")
+        if mark := _COMMENT.match(line):
+            comments.append((number, line[mark.end() :]))
+            continue
+        head.extend(without_comments(iter([(number, line)])))
+        with_digits += re.match(r'[\s"]*[-+.]?\d', line) is not None
+        if with_digits >= _SAMPLE_LINES or len(head) >= 3 * _SAMPLE_LINES:
+            break
+    return comments[-_SAMPLE_LINES:], head
+
+
+def _resembles(pattern: tuple[bool, ...], typical: tuple[bool, ...]) -> bool:
+    first = typical.index(True)
+    starts_alike = len(pattern) > first and pattern[first]
+    if len(pattern) == len(typical):
+        return starts_alike or 2 * sum(pattern) >= sum(typical)
+    return starts_alike and 2 * sum(pattern) > len(pattern)
+
+
+def _is_numbered_header(row: list[str]) -> bool:
+    """pandas heads unnamed columns 0, 1, 2, ..., after an empty cell for its index."""
+    cells = row if row[0] else row[1:]
+    return len(cells) > 1 and cells == [str(index) for index in range(len(cells))]
+
+
+def _find_names(titles: list[Line], comments: list[Line], dialect: Dialect, width: int) -> tuple[str, ...]:
+    """The header is the line just above the numbers, or else the nearest comment that fits."""
+    for candidates in (titles[-2:], comments):
+        fitting = [names for _, line in candidates if (names := _split_header(line, dialect, width))]
+        if len(fitting) > 1 and all(_UNIT.fullmatch(cell) for cell in fitting[-1]):
+            return tuple(f"{name} {unit}".strip() for name, unit in zip(*fitting[-2:], strict=True))
+        if fitting:
+            return tuple(fitting[-1])
+    if titles and dialect.delimiter != SPACES and (count := len(dialect.cells(titles[-1][1]))) > 1:
+        raise InputError(
+            f"Line {titles[-1][0]} names {count} columns, but the rows below it have {width} values. "
+            "If it is a title, start it with #."
+        )
+    return ()
+
+
+def _split_header(line: str, dialect: Dialect, width: int) -> list[str]:
+    splits = [dialect.cells(line)]
+    if dialect.delimiter in (SPACES, "\t"):  # Names may hold spaces themselves.
+        splits = [_NAME_WITH_UNIT.findall(line), re.split(r"\s{2,}|\t|, ?", line.strip()), *splits]
+        splits = splits[::-1] if dialect.delimiter == "\t" or '"' in line else splits
+    return next((names for names in splits if len(names) == width and not all(map(is_number, names))), [])
