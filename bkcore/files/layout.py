@@ -13,7 +13,7 @@ from .limits import Limits
 
 Line = tuple[int, str]  # Its number in the file, and its text.
 
-_EMPTY = re.compile(r'[\s,;|"\x1a]*')
+_EMPTY = re.compile(r'[\s,;|"\x1a]*|```\w*\s*')  # A code fence comes along with pasted text.
 # A spreadsheet's #N/A and #DIV/0! are cells, not comments.
 _COMMENT = re.compile(r'\s*"?(#(?!N/A|[A-Z/0]+[!?])|%|!|//)[#%! ]*')
 _END_COMMENT = re.compile(r"\s#(\s|[a-z]).*")
@@ -33,14 +33,14 @@ class Layout:
 
 def text_lines(file: BinaryIO, limits: Limits) -> Iterator[Line]:
     """Every line that is not empty."""
-    text = io.TextIOWrapper(file, encoding="utf-8-sig", errors="replace")
-    for number, line in enumerate(text, start=1):
-        if number > 2 * limits.rows:  # Leaves room for empty lines and comments.
-            limits.check_shape(number, 0)
-        if len(line) > _CELL_LENGTH * limits.columns:
-            raise InputError(f"Line {number} is too long for a table of at most {limits.columns:,} columns.")
-        if not _EMPTY.fullmatch(line):
-            yield number, line.rstrip("\n")
+    with io.TextIOWrapper(file, encoding="utf-8-sig", errors="replace") as text:
+        for number, line in enumerate(text, start=1):
+            if number > 2 * limits.rows:  # Leaves room for empty lines and comments.
+                limits.check_shape(number, 0)
+            if len(line) > _CELL_LENGTH * limits.columns:
+                raise InputError(f"Line {number} is too long for a table of {limits.columns:,} columns.")
+            if not _EMPTY.fullmatch(line):
+                yield number, line.rstrip("\n")
 
 
 def without_comments(lines: Iterator[Line]) -> Iterator[Line]:
@@ -67,7 +67,12 @@ def find_layout(lines: Iterator[Line]) -> Layout:
         return Layout(dialect, tuple(rows[start]), numeric, head[start + 1 :])
     above = [line for line in comments if line[0] < head[start][0]]
     names = _find_names(head[:start], above, dialect, len(numeric))
-    return Layout(dialect, names, numeric, head[start:])
+    if not names and start and all(re.fullmatch(r"-?\d+,\d+", line) for _, line in head[start:]):
+        raise InputError(
+            f"Line {head[start][0]}: the comma could separate two columns or mark decimals in one. "
+            "Name both columns, or use a decimal point."
+        )
+    return Layout(dialect, names, numeric + (False,) * (len(names) - len(numeric)), head[start:])
 
 
 def _read_head(lines: Iterator[Line]) -> tuple[list[Line], list[Line]]:
@@ -107,15 +112,23 @@ def _find_names(titles: list[Line], comments: list[Line], dialect: Dialect, widt
     for candidates in (titles[-2:], comments):
         fitting = [names for _, line in candidates if (names := _split_header(line, dialect, width))]
         if len(fitting) > 1 and all(_UNIT.fullmatch(cell) for cell in fitting[-1]):
-            return tuple(f"{name} {unit}".strip() for name, unit in zip(*fitting[-2:], strict=True))
+            return tuple(map(_with_unit, *fitting[-2:]))
         if fitting:
             return tuple(fitting[-1])
-    if titles and dialect.delimiter != SPACES and (count := len(dialect.cells(titles[-1][1]))) > 1:
+    if not titles or dialect.delimiter == SPACES:
+        return ()
+    names = dialect.cells(titles[-1][1])
+    if 1 < len(names) < width:
         raise InputError(
-            f"Line {titles[-1][0]} names {count} columns, but the rows below it have {width} values. "
+            f"Line {titles[-1][0]} names {len(names)} columns, but the rows below it have {width} values. "
             "If it is a title, start it with #."
         )
-    return ()
+    return tuple(names) if len(names) > width else ()
+
+
+def _with_unit(name: str, unit: str) -> str:
+    unit = unit.strip("()[]-")
+    return f"{name} ({unit})" if unit else name
 
 
 def _split_header(line: str, dialect: Dialect, width: int) -> list[str]:

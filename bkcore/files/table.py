@@ -13,7 +13,7 @@ import pandas as pd
 
 from ..arrays import Array
 from ..errors import InputError
-from .dialect import SPACES, Dialect
+from .dialect import SPACES, Dialect, is_number, shown
 from .layout import Layout, Line, find_layout, text_lines, without_comments
 from .limits import Limits
 
@@ -136,7 +136,10 @@ def _refuse(rows: list[Line], layout: Layout) -> NoReturn:
             raise InputError(f"Line {number} has a quotation mark that is never closed.")
         if "\0" in line:
             raise InputError(f"Line {number} is not UTF-8 text.")
-        if (count := len(layout.dialect.cells(line))) != width:
+        cells = layout.dialect.cells(line)
+        if not any(map(is_number, cells)):
+            raise InputError(f"Line {number}: {shown(line)} is not a row of numbers. Start a comment with #.")
+        if (count := len(cells)) != width:
             raise RaggedRows(
                 f"Line {number} has {count} cell{'s' * (count != 1)} where other rows have {width}."
             )
