@@ -56,9 +56,7 @@ def main():
                     f"(target {TARGET_SECONDS * repeats} s), bare pandas or NumPy and PSIS {peer_time:.2f} s, "
                     f"ours/theirs {our_time / peer_time:.2f}"
                 )
-            print(
-                f"{path.suffix} ten times the rows: {seconds[1] / seconds[0]:.1f} times as long (target 10)"
-            )
+            print(f"{path.suffix} 10 times the rows: {seconds[1] / seconds[0]:.1f} times as long (target 10)")
 
 
 if __name__ == "__main__":

@@ -125,9 +125,7 @@ class Reweighting:
             "or weight fewer columns."
         )
         if self.rhat > MOST_RHAT:
-            return (
-                f"The chains have not converged (R-hat {self.rhat:.2f}). Run them longer; drop any warm-up."
-            )
+            return f"The chains have not converged (R-hat {self.rhat:.2f}). Run them longer."
         if count * self.efficiency < LEAST_ESS:
             return f"The chains are worth {count * self.efficiency:.0f} independent draws. Run them longer."
         if pareto_k is not None and pareto_k > most_k:

@@ -38,7 +38,7 @@ SAME = {
     "error without a unit": "T (s),U (km/s),sigma\n" + BODY,
     "extra columns": "site,error_km_s,snr,period_s,velocity_km_s\nA,.1,9,.5,2\nA,.1,,2,2.5\nA,.2,7,1,4",
     "fortran": CLEAN.replace("2.5", "0.25D+01"),
-    "hertz and metres": "Frequency (Hz),Velocity (m/s),Uncertainty (m/s)\n2,2000,100\n.5,2500,100\n1,4000,200",
+    "hertz and metres": "Frequency (Hz),Velocity (m/s),Error (m/s)\n2,2000,100\n.5,2500,100\n1,4000,200",
     "per cent": "period_s,velocity_km_s,error (%)\n0.5,2,5\n2,2.5,4\n1,4,5",
     "wavelength": "wavelength_m,velocity_m_s,error_m_s\n1000,2000,100\n5000,2500,100\n4000,4000,200",
     "slowness": "period_s,slowness_s_km,error_s_km\n0.5,0.5,0.025\n2,0.4,0.016\n1,0.25,0.0125",
