@@ -53,7 +53,7 @@ def main():
                 seconds.append(our_time)
                 print(
                     f"{path.suffix} {repeats * ROWS:>9,} x {COLUMNS}: ours {our_time:.2f} s "
-                    f"(target {TARGET_SECONDS * repeats} s), bare pandas or NumPy and PSIS {peer_time:.2f} s, "
+                    f"(target {TARGET_SECONDS * repeats} s), bare read and PSIS {peer_time:.2f} s, "
                     f"ours/theirs {our_time / peer_time:.2f}"
                 )
             print(f"{path.suffix} 10 times the rows: {seconds[1] / seconds[0]:.1f} times as long (target 10)")

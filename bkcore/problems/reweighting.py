@@ -121,7 +121,7 @@ class Reweighting:
         count = len(self.values)
         most_k = min(0.7, 1 - 1 / math.log10(count))
         rerun = (
-            f"Run the inversion again with {exponent:g} × ln(x) added to the log prior for each chosen column x, "
+            f"Run the inversion again with {exponent:g} × ln(x) added to the log prior for each chosen x, "
             "or weight fewer columns."
         )
         if self.rhat > MOST_RHAT:
