@@ -1,0 +1,139 @@
+"""The graph that rays follow: nodes on the sides of square cells, joined by chords across each cell.
+
+Lengths are in cells. A ray is straight inside a cell, so the shortest path through this graph
+approaches the first arrival, head waves included. Every cell has the same chords, so the graph is
+never stored. Each cell owns the nodes of its lower and left sides, and a spare row and column of
+cells own those of the grid's top and right borders.
+"""
+
+from itertools import permutations
+from typing import Any
+
+import numpy as np
+from numba import types
+from numba.core import cgutils
+
+from bkcore.arrays import Array
+from bkcore.jit import kernel
+
+from .lanes import BITS, MASK, VECTOR, emit_add_product, emit_address, emit_minimum, emit_spread, intrinsic
+
+# Where nodes sit along a side; must be symmetric. Rays crowd the corners, so the nodes lean that way.
+# One more node a side halves the error.
+MARKS = (0.0, 0.31, 0.69, 1.0)
+_LAST = len(MARKS) - 1
+OWNED = 2 * _LAST - 1
+ALL_HEADINGS = 0b1111
+
+# A cell's nodes as indices into MARKS, sorted so that no chord heading up and right leads backwards.
+_RING = [(i, j) for i in range(_LAST + 1) for j in range(_LAST + 1) if {i, j} & {0, _LAST}]
+RING = len(_RING)
+RING_X, RING_Y = np.array(MARKS, np.float32)[np.array(_RING).T].copy()
+LENGTH = np.hypot(RING_X - RING_X[:, None], RING_Y - RING_Y[:, None])
+
+_ABOVE = np.array([j // _LAST for _, j in _RING])
+_SLOT = np.array(
+    [i // _LAST * OWNED + (i % _LAST or (j % _LAST and _LAST - 1 + j % _LAST)) for i, j in _RING]
+)
+
+
+def _is_chord(start: int, end: int) -> bool:
+    """Along a side only neighbours are joined: a longer chord there would add nothing."""
+    (i, j), (k, m) = _RING[start], _RING[end]
+    along_side = (i == k and i in (0, _LAST)) or (j == m and j in (0, _LAST))
+    return not along_side or abs(k - i) + abs(m - j) == 1
+
+
+IS_CHORD = np.array([[_is_chord(start, end) for end in range(RING)] for start in range(RING)])
+
+# Chords that head up and right. Those along the lower and left sides fall to the cells across them.
+_RISING = [
+    (start, end)
+    for start, end in permutations(range(RING), 2)
+    if IS_CHORD[start, end] and RING_X[start] <= RING_X[end] > 0 and RING_Y[start] <= RING_Y[end] > 0
+]
+
+
+@kernel(inline="always")
+def node_number(row: int, column: int, columns: int, place: int) -> int:
+    """Which node of the grid is at a place on a cell's ring."""
+    return ((row + _ABOVE[place]) * (columns + 1) + column) * OWNED + _SLOT[place]
+
+
+def _emit_relaxation(builder: Any, addresses: list[Any], inside: Any, top: Any, right: Any) -> Any:
+    """Emit ``times[end] = min(times[end], times[start] + slowness * length)`` for the rising chords."""
+    old = [builder.load(address, align=4, typ=VECTOR) for address in addresses]
+    new, changes = list(old), BITS(None)
+    for start, end in _RISING:
+        slowness = top if RING_Y[start] == 1 else right if RING_X[start] == 1 else inside
+        arrival = emit_add_product(builder, new[start], slowness, VECTOR(float(LENGTH[start, end])))
+        new[end] = emit_minimum(builder, arrival, new[end])
+    for end in sorted({end for _, end in _RISING}):
+        builder.store(new[end], addresses[end], align=4)
+        change = builder.xor(builder.bitcast(new[end], BITS), builder.bitcast(old[end], BITS))
+        changes = builder.or_(changes, change)
+    changed = builder.bitcast(builder.icmp_unsigned("!=", changes, BITS(None)), MASK)
+    return builder.icmp_unsigned("!=", changed, MASK(0))
+
+
+@intrinsic(prefer_literal=True)
+def _relax(_: Any, times: Any, lower: Any, upper: Any, step_x: Any, step_y: Any, slownesses: Any) -> Any:
+    """Carry times across one cell in one heading, and say whether any fell.
+
+    `lower` and `upper` are the nodes at its left corners. The loop over chords runs here, as code is
+    generated, so that every time stays in a register. Other headings see the cell in a mirror.
+    """
+    flip_x, flip_y = step_x.literal_value < 0, step_y.literal_value < 0
+    places = [_RING.index((_LAST - i if flip_x else i, _LAST - j if flip_y else j)) for i, j in _RING]
+
+    def generate(context: Any, builder: Any, _: Any, values: Any) -> Any:
+        nodes = [builder.add(values[1 + _ABOVE[at]], values[1].type(int(_SLOT[at]))) for at in places]
+        addresses = [emit_address(context, builder, values[0], times, node) for node in nodes]
+        costs = cgutils.unpack_tuple(builder, values[5])
+        return _emit_relaxation(
+            builder, addresses, *(emit_spread(context, builder, cost, types.float32) for cost in costs)
+        )
+
+    return types.boolean(times, types.intp, types.intp, step_x, step_y, slownesses), generate
+
+
+@kernel
+def sweep(slowness: Array, pending: Array, times: Array) -> None:
+    """Spread sixteen sources' times over all nodes, sweeping in four headings until none falls.
+
+    `slowness` and `pending` have a margin of one cell. `pending` has a bit for each heading in which
+    a cell is out of date. A ray along a side takes the faster of the two cells: the head wave.
+    """
+    rows, columns = slowness.shape[0] - 2, slowness.shape[1] - 2
+    heading, quiet = 0, 0
+    while quiet < 4:
+        quiet += 1
+        bit = 1 << heading
+        step_x, step_y = 1 if heading == 0 or heading == 3 else -1, 1 if heading < 2 else -1
+        for i in range(rows):
+            row = i if step_y > 0 else rows - 1 - i
+            y, next_y = np.uint64(row + 1), np.uint64(row + 1 + step_y)
+            for j in range(columns):
+                column = j if step_x > 0 else columns - 1 - j
+                x, next_x = np.uint64(column + 1), np.uint64(column + 1 + step_x)
+                if not pending[y, x] & bit:
+                    continue
+                inside = slowness[y, x]
+                costs = (inside, min(inside, slowness[next_y, x]), min(inside, slowness[y, next_x]))
+                lower = (row * (columns + 1) + column) * OWNED
+                upper = lower + (columns + 1) * OWNED
+                if heading == 0:
+                    fell = _relax(times, lower, upper, 1, 1, costs)
+                elif heading == 1:
+                    fell = _relax(times, lower, upper, -1, 1, costs)
+                elif heading == 2:
+                    fell = _relax(times, lower, upper, -1, -1, costs)
+                else:
+                    fell = _relax(times, lower, upper, 1, -1, costs)
+                stale = ALL_HEADINGS * fell
+                quiet = 0
+                pending[y, x] = (pending[y, x] | stale) & ~bit
+                pending[y, next_x] |= stale
+                pending[next_y, x] |= stale
+                pending[next_y, next_x] |= stale
+        heading = (heading + 1) % 4

@@ -1,0 +1,133 @@
+"""Follow first arrivals back from receiver to source.
+
+A travel time is the sum of length × slowness over the cells that its ray crosses, and by Fermat's
+principle the ray does not move to first order. So the lengths are also the derivatives.
+"""
+
+import numpy as np
+
+from bkcore.arrays import Array
+from bkcore.jit import kernel
+
+from .cell_graph import IS_CHORD, LENGTH, RING, RING_X, RING_Y, node_number
+from .first_arrivals import DOORS, Survey, closeness, shortcut, solve_sources
+from .lanes import WIDTH, add_product, at_smallest, distance, load, store, where_less
+
+_CHORD = np.where(IS_CHORD, LENGTH, np.float32(np.inf))
+_ROUNDING = np.float32(1 + 1e-6)
+_ENDS = 5  # Vertices of a ray's two legs.
+
+
+@kernel
+def _link(survey: Survey, first: int, links: Array) -> None:
+    """Note where each node's time came from: cell * RING + place, or -1 - (door * RING + place)."""
+    cell, times = survey.door_cell, survey.times
+    rows, columns = survey.slowness.shape[0] - 2, survey.slowness.shape[1] - 2
+    for door in range(first * DOORS, min((first + WIDTH) * DOORS, len(cell))):
+        if cell[door, 0] >= 0:
+            lane = door // DOORS - first
+            for place in range(RING):
+                node = node_number(cell[door, 1], cell[door, 0], columns, place)
+                if survey.legs[door, place] <= times[node, lane]:
+                    links[node, lane] = -1 - (door * RING + place)
+    for row in range(rows):
+        for column in range(columns):
+            slowness, code = survey.slowness[row + 1, column + 1], (row * columns + column) * RING
+            for end in range(RING):
+                node = node_number(row, column, columns, end)
+                limit, link = add_product(0, load(times, node), _ROUNDING), load(links, node)
+                for start in range(RING):
+                    before = load(times, node_number(row, column, columns, start))
+                    link = where_less(
+                        add_product(before, slowness, _CHORD[end, start]), limit, code + start, link
+                    )
+                store(links, node, link)
+
+
+@kernel
+def trace_rays(survey: Survey, links: Array, path: Array) -> int:
+    """Write the rays of the last `all_pairs`, pair after pair, and return how many vertices they took.
+
+    A row of `path` is x, y in cells, then the number of the cell crossed on the way to that vertex,
+    or -1 where a ray begins, at its receiver. `links` is room shaped like `survey.times`. If `path`
+    is too short, the count is its whole length and the contents are not to be used.
+    """
+    cell, count = survey.door_cell, len(survey.best)
+    at = 0
+    for source in range(count - 1):
+        lane = source % WIDTH
+        if lane == 0:
+            if count - 1 > WIDTH:
+                solve_sources(survey, source)
+            _link(survey, source, links)
+        for receiver in range(source + 1, count):
+            if at + _ENDS > len(path):
+                return len(path)
+            door, place = divmod(int(survey.last_leg[receiver, lane]), RING)
+            out, x, y = -1, RING_X[place], RING_Y[place]
+            if closeness(survey, source, receiver) >= 0:
+                way = shortcut(survey, source, receiver, survey.best[receiver, lane])
+                if way[1] >= 0:
+                    _, out, door, x, y = way
+            _write_leg(survey, door, x, y, path, at, True)
+            at += 3
+            if out >= 0:
+                x += np.float32(cell[door, 0] - cell[out, 0])
+                y += np.float32(cell[door, 1] - cell[out, 1])
+            else:
+                at, out, place = _follow_links(survey, links, lane, door, place, path, at)
+                if out < 0:
+                    return len(path)
+                x, y = RING_X[place], RING_Y[place]
+            _write_leg(survey, out, x, y, path, at, False)
+            at += 2
+    return at
+
+
+@kernel(forceinline=True)
+def _write_leg(survey: Survey, door: int, x: float, y: float, path: Array, at: int, outward: bool) -> None:
+    """Write a leg to a point of a door's cell (station, port, point), or from it (port, station)."""
+    cell, home = survey.door_cell, door - door % DOORS
+    columns = survey.slowness.shape[1] - 2
+    port_x, port_y = load(survey.port_x, door), load(survey.port_y, door)
+    beyond = survey.slowness[cell[door, 1] + 1, cell[door, 0] + 1]
+    times = add_product(load(survey.port_time, door), distance(port_x, port_y, x, y), beyond)
+    own, other = cell[home, 1] * columns + cell[home, 0], cell[door, 1] * columns + cell[door, 0]
+    station, port = (at, at + 1) if outward else (at + 1, at)
+    path[station, 0] = cell[home, 0] + survey.port_x[home, 0]
+    path[station, 1] = cell[home, 1] + survey.port_y[home, 0]
+    path[port, 0] = cell[door, 0] + at_smallest(times, port_x)
+    path[port, 1] = cell[door, 1] + at_smallest(times, port_y)
+    path[at, 2], path[at + 1, 2] = -1 if outward else other, own
+    if outward:
+        path[at + 2, 0], path[at + 2, 1], path[at + 2, 2] = cell[door, 0] + x, cell[door, 1] + y, other
+
+
+@kernel(forceinline=True)
+def _follow_links(
+    survey: Survey, links: Array, lane: int, door: int, place: int, path: Array, at: int
+) -> tuple[int, int, int]:
+    """Write the nodes back to a source. Returns the next row, and its door (-1 if out of room) and place."""
+    columns = survey.slowness.shape[1] - 2
+    column, row = survey.door_cell[door, 0], survey.door_cell[door, 1]
+    while at + 2 <= len(path):
+        link = int(links[node_number(row, column, columns, place), lane])
+        if link < 0:
+            return at, (-1 - link) // RING, (-1 - link) % RING
+        crossed, place = divmod(link, RING)
+        row, column = divmod(crossed, columns)
+        path[at, 0], path[at, 1], path[at, 2] = column + RING_X[place], row + RING_Y[place], crossed
+        at += 1
+    return at, -1, 0
+
+
+@kernel
+def add_ray_lengths(path: Array, vertices: int, weights: Array, out: Array) -> None:
+    """Add to each cell of flat `out` every ray's length in it, times that ray's weight."""
+    ray = -1
+    for at in range(vertices):
+        if path[at, 2] < 0:
+            ray += 1
+        else:
+            across, up = path[at, 0] - path[at - 1, 0], path[at, 1] - path[at - 1, 1]
+            out[int(path[at, 2])] += weights[ray] * np.sqrt(across * across + up * up)
