@@ -1,0 +1,44 @@
+"""Colours and dashes. Each parametrisation keeps one of each everywhere (after Okabe and Ito)."""
+
+from functools import cache
+
+from matplotlib import colormaps
+from matplotlib.colors import to_hex
+
+# name: (on a light page, on a dark page)
+COLOURS = {
+    "velocity": ("#0072b2", "#56b4e9"),
+    "slowness": ("#d55e00", "#ff9447"),
+    "w": ("#008a64", "#3fd0a4"),
+    "impedance": ("#b8508b", "#f09bca"),
+    "log": ("#a87900", "#f0d442"),
+    "power": ("#6a4fc4", "#b3a1ff"),
+    "ink": ("#1c2330", "#e8ebf0"),
+    "muted": ("#7a8494", "#8f99a9"),
+    "faint": ("#d5d9e0", "#39414f"),
+    "accent": ("#c4262e", "#ff7b7b"),
+    "white": ("#ffffff", "#ffffff"),  # these two are for marks over an image
+    "black": ("#111111", "#111111"),
+}
+
+# name: lengths on and off, in pixels
+DASHES: dict[str, tuple[int, ...]] = {
+    "solid": (),
+    "dashed": (8, 4),
+    "dotted": (2, 4),
+    "dashdot": (9, 3, 2, 3),
+    "long": (15, 5),
+    "short": (4, 3),
+}
+OWN_DASH = {"slowness": "dashed", "w": "dashdot", "impedance": "dotted", "log": "short", "power": "long"}
+
+# name: Matplotlib's name. "density" fades into the page, so that lines read on it in either theme.
+MAPS = {"viridis": "viridis", "magma": "magma", "cividis": "cividis", "diverging": "RdBu_r", "density": ""}
+
+
+@cache
+def colour_map(name: str) -> list[str]:
+    """255 colours as #rrggbbaa, from the lower limit to the upper."""
+    if not MAPS[name]:
+        return [f"#64748f{round(0.75 * level):02x}" for level in range(255)]
+    return [to_hex(colormaps[MAPS[name]](level / 254), keep_alpha=True) for level in range(255)]

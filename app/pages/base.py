@@ -1,0 +1,116 @@
+"""What a page is: pure functions from settings, and from a run, to a view.
+
+The live runner, the downloads and the report all call these; a page knows nothing of any of them.
+Its prose and layout are the template ``static/pages/<slug>.html``.
+"""
+
+from collections.abc import Hashable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any, ClassVar
+
+from bkcore.sampling.run import Run
+from bkcore.settings.fields import Settings
+
+from ..charts.model import Chart
+
+
+@dataclass(frozen=True)
+class Upload:
+    """A visitor's file or pasted text. It lives in memory, for that visitor alone."""
+
+    name: str
+    content: bytes = field(repr=False)
+
+
+@dataclass(frozen=True)
+class Control:
+    """How a widget departs from its setting's declaration just now."""
+
+    hidden: bool = False
+    options: Mapping[Any, str] | None = None  # offer only these; it also fills a `select(name)`
+    placeholder: str = ""  # what an automatic (None) value came to
+
+
+@dataclass(frozen=True, eq=False)
+class View:
+    """Contents for the template's slots. A slot that is left out is hidden."""
+
+    charts: Mapping[str, Chart] = field(default_factory=dict)
+    texts: Mapping[str, str] = field(default_factory=dict)  # escaped, unless `Markup`
+    controls: Mapping[str, Control] = field(default_factory=dict)
+
+    def __or__(self, other: "View") -> "View":
+        return View(
+            {**self.charts, **other.charts},
+            {**self.texts, **other.texts},
+            {**self.controls, **other.controls},
+        )
+
+
+class Page:
+    """Any method may raise `InputError`: the visitor reads it, and keeps the last good state.
+
+    Results are cached and shared among visitors, unless they come from an upload.
+    """
+
+    slug: ClassVar[str]
+    title: ClassVar[str]
+    settings: ClassVar[type[Settings]]
+    command: ClassVar[str] = ""  # the command that repeats this page's run
+    view_only: ClassVar[tuple[str, ...]] = ()  # settings that change the picture but not the run
+    pace: ClassVar[int | None] = None  # steps a frame, to slow a run for watching; None is flat out
+
+    def settle(self, settings: Any, changes: Mapping[str, str]) -> tuple[Any, list[str]]:
+        """Apply what a link, a widget, a click or a button sent; list the values that were refused.
+
+        Override it to keep settings consistent with one another, or to handle a chart's `pick`.
+        """
+        return settings.updated(changes)
+
+    def prepare(self, settings: Any, upload: Upload | None) -> Any:
+        """The problem: the exact, slow part, computed once for each change of the run's settings."""
+        return settings
+
+    def start(self, problem: Any) -> Run | None:
+        """The chains at step 0, if there is anything to sample."""
+        return None
+
+    def draw(self, settings: Any, problem: Any) -> View:
+        """What does not depend on the run."""
+        return View()
+
+    def draw_run(self, settings: Any, problem: Any, run: Run, still: View) -> View:
+        """What does, called for each frame, from step 0 on. `still` is what `draw` gave."""
+        return View()
+
+    def python(self, settings: Any, steps: int | None) -> str:
+        """A few lines of Python that repeat the result; `steps` is None if there is no run."""
+        raise NotImplementedError
+
+    def run_key(self, settings: Any) -> Hashable:
+        fields = settings.fields()
+        return replace(settings, **{name: fields[name].default for name in self.view_only})
+
+    def finished_view(self, settings: Any, steps: int | None = None) -> tuple[View, Run | None]:
+        """The whole page once its run is over, without a browser."""
+        problem = self.prepare(settings, None)
+        view, run = self.draw(settings, problem), self.start(problem)
+        if run is None:
+            return view, None
+        run = run.completed(steps)
+        return view | self.draw_run(settings, problem, run, view), run
+
+
+def python_call(module: str, settings: Settings, steps: int | None) -> str:
+    """The usual `Page.python`, for a problem module with ``prepare(settings)`` and ``start(problem)``."""
+    kind = type(settings)
+    arguments = ", ".join(f"{name}={value!r}" for name, value in settings.changes().items())
+    lines = [
+        f"from bkcore.problems import {module}",
+        f"from {kind.__module__} import {kind.__name__}",
+        "",
+        f"problem = {module}.prepare({kind.__name__}({arguments}))",
+    ]
+    if steps is not None:
+        lines.append(f"run = {module}.start(problem).completed(steps={steps})")
+    return "\n".join(lines)
