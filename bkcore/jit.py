@@ -19,17 +19,18 @@ FAST_MATH = {"contract", "reassoc", "arcp", "nsz"}
 _stamps: dict[str, str] = {}
 
 
-def kernel(function: Callable[..., Any] | None = None, /, **options: Any) -> Any:
+def kernel(function: Callable[..., Any] | None = None, /, beside: Any = None, **options: Any) -> Any:
     """Compile with numba: ``@kernel``, or ``@kernel(fastmath=FAST_MATH)`` with numba's options.
 
     Division by zero gives infinity or NaN, as in NumPy. Import other files' kernels by name
     (``from .love import love_phase``), so that a change to them recompiles their callers.
+    With `beside`, another kernel, there is a separate cache for each version of that one.
     """
     if function is None:
-        return partial(kernel, **options)
+        return partial(kernel, beside=beside, **options)
     # numba picks the folder as it decorates, so other users of numba keep their own.
     previous = numba.config.CACHE_DIR
-    numba.config.CACHE_DIR = str(CACHE / _stamp(function))
+    numba.config.CACHE_DIR = str(CACHE / (_stamp(function) + (_stamp(beside.py_func) if beside else "")))
     try:
         return numba.njit(cache=True, nogil=True, error_model="numpy", **options)(function)
     finally:

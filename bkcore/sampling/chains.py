@@ -4,6 +4,7 @@ The draws depend on the seed and the number of steps alone, however the steps ar
 """
 
 import copy
+import threading
 import time
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -14,6 +15,7 @@ from numba import typeof, types
 
 from ..arrays import Array
 from ..errors import InputError
+from ..jit import kernel
 from .metropolis import Schedule, Walker, take_steps
 from .target import Moves, Target
 
@@ -24,7 +26,8 @@ START_ATTEMPTS = 2000
 
 Mapper = Callable[..., Iterable[Any]]  # `map`, or a thread pool's
 
-_compiled: dict[Any, Callable[..., None]] = {}
+_compiled: dict[Any, tuple[Any, Callable[..., None]]] = {}  # each kernel, and its one entry point
+_compiling = threading.Lock()
 
 
 @dataclass(frozen=True, eq=False)
@@ -139,11 +142,17 @@ def _kernel_for(log_density: Any, arguments: tuple[Any, ...]) -> Callable[..., N
     Typed by its signature, the density is called through a pointer, and numba can cache the
     sampler on disk. Passed as a plain argument it would be compiled in again at every start.
     """
-    if log_density not in _compiled:
-        kinds = tuple(map(typeof, arguments))
-        signature = types.UniTuple(types.float64, 2)(*kinds[:2], types.float64[::1], types.float64[:, ::1])
-        _compiled[log_density] = take_steps.compile((types.FunctionType(signature), *kinds))
-    return _compiled[log_density]
+    with _compiling:
+        if log_density not in _compiled:
+            kinds = tuple(map(typeof, arguments))
+            signature = types.UniTuple(types.float64, 2)(
+                *kinds[:2], types.float64[::1], types.float64[:, ::1]
+            )
+            # A cache's index names every model's class, and cannot be read if one has gone. So each
+            # density has a cache of its own.
+            own = kernel(take_steps.py_func, beside=log_density)
+            _compiled[log_density] = own, own.compile((types.FunctionType(signature), *kinds))
+    return _compiled[log_density][1]
 
 
 def _learn_covariance(chains: Chains) -> Chains:

@@ -6,6 +6,8 @@ from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 
+from markupsafe import Markup
+
 from . import chains as sampler
 from .chains import Chains, Mapper
 from .diagnostics import LEAST_DRAWS, Summary, summarise
@@ -103,6 +105,19 @@ class Run:
         summaries = {name: summary for name, summary in found.items() if summary}
         return replace(
             self, summaries=summaries if len(summaries) == len(found) else {}, summarised_at=self.steps
+        )
+
+    def _repr_html_(self) -> Markup:
+        """For notebooks: the state of the run, and each quantity's mean ± error and sd."""
+        state = "converged" if self.converged else "not converged"
+        caption = f"{self.steps:,} steps a chain, R-hat {self.rhat:.3f}, ESS {self.ess:,.0f}: {state}"
+        columns = [["", *next(iter(self.chains.values())).target.names]]
+        for name, each in self.summaries.items():
+            columns.append([f"{name}: mean", *map("{:.4f} ± {:.4f}".format, each.mean, each.mcse)])
+            columns.append(["sd", *map("{:.4f}".format, each.sd)])
+        rows = (Markup("</td><td>").join(row) for row in zip(*columns, strict=False))
+        return Markup("<table><caption>{}</caption><tr><td>{}</td></tr></table>").format(
+            caption, Markup("</td></tr><tr><td>").join(rows)
         )
 
     def _sampled(self, steps: int, mapper: Mapper) -> "Run":

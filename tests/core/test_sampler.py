@@ -100,3 +100,11 @@ def test_the_warp_reaches_far_into_a_steep_tail():
     tables = warp_table(lambda v: v**30, 0.5, 2.5)[None]
     normal = ndtri((1.0**31 - 0.5**31) / (2.5**31 - 0.5**31))
     assert warp_all(tables, np.array([[normal]]))[0, 0] == pytest.approx(1.0, abs=1e-3)
+
+
+def test_a_run_shows_itself_in_a_notebook():
+    run = Run.start({"<one>": target(Moves(walk=1))}, Plan(warmup=100, budget=300), seed=1)
+    assert "not converged" in run._repr_html_()
+    run = run.completed()
+    assert "&lt;one&gt;: mean" in run._repr_html_()
+    assert f"<td>b</td><td>{run.summaries['<one>'].mean[1]:.4f} ±" in run._repr_html_()
