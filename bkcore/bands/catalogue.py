@@ -1,0 +1,105 @@
+"""The named constraints, parametrisations and paths. All are formulas; no result is written here."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+
+Box = tuple[float, float, float, float]  # lower and upper bound of the first variable, then the second
+
+
+@dataclass(frozen=True)
+class Parametrisation:
+    """New coordinates n1, n2 of the physical variables v1, v2. `a` is the power's exponent."""
+
+    label: str
+    coordinates: str
+    symbols: tuple[str, str]
+    units: tuple[str, str] = ("", "")
+
+
+@dataclass(frozen=True, eq=False)
+class Constraint:
+    label: str
+    equation: str  # in the physical variables; it only names the curve
+    parametrisations: tuple[str, ...]
+    # The equation L = R as the paper writes it in a parametrisation, or on one of its paths. Where
+    # none is given, it is the curve solved for n2.
+    sides: Mapping[str | tuple[str, str], str] = field(default_factory=dict)
+    box: Box = (0.5, 2.5, 0.5, 2.5)
+    symbols: tuple[str, str] = ("v₁", "v₂")
+    units: tuple[str, str] = ("km/s", "km/s")
+    cells: int = 2  # each cell but the first meets the equation as v2
+
+
+PARAMETRISATIONS = {
+    "velocity": Parametrisation("Velocity", "v1, v2", ("v₁", "v₂"), ("km/s", "km/s")),
+    "slowness": Parametrisation("Slowness", "1/v1, 1/v2", ("s₁", "s₂"), ("s/km", "s/km")),
+    "w": Parametrisation("Sum and product", "v1 + v2, v1 v2", ("w₁", "w₂"), ("km/s", "km²/s²")),
+    "impedance": Parametrisation("Impedance", "v1, v1 v2", ("v", "I"), ("km/s", "km/s · g/cm³")),
+    "log": Parametrisation("Logarithm", "log(v1), log(v2)", ("ln v₁", "ln v₂")),
+    "power": Parametrisation("Power", "v1^a, v2^a", ("v₁ᵃ", "v₂ᵃ")),
+}
+
+# The band is |g| < ε, where the constraint reads L = R.
+PATHS = {
+    "linear": "l - r",
+    "reciprocal": "1/l - 1/r",
+    "quadratic": "l^2 - r^2",
+    "inverse": "l - r",  # with L and R of the velocity form
+    "perpendicular": "l - r",  # with L − R the distance from the curve
+}
+
+_CELL_BY_CELL = ("velocity", "slowness", "log", "power")
+_TWO_VELOCITIES = ("velocity", "slowness", "w", "log", "power")
+_EQUAL = Constraint(
+    "v₁ = v₂", "v1 = v2", _TWO_VELOCITIES, {**dict.fromkeys(_CELL_BY_CELL, "n1 = n2"), "w": "n1^2 = 4n2"}
+)
+
+CONSTRAINTS = {
+    "v1=2v2": Constraint(
+        "v₁ = 2v₂",
+        "v1 = 2v2",
+        _TWO_VELOCITIES,
+        {
+            "velocity": "n1 = 2n2",
+            "slowness": "2n1 = n2",
+            "w": "2n1^2 = 9n2",
+            "log": "n1 = n2 + log(2)",
+            "power": "n1 = 2^a n2",
+            ("velocity", "reciprocal"): "n1/2 = n2",
+            ("slowness", "reciprocal"): "n1 = n2/2",
+            ("w", "reciprocal"): "n1^2/9 = n2/2",
+        },
+    ),
+    "v2=1.5": Constraint(
+        "v₂ = 1.5 km/s",
+        "v2 = 1.5",
+        _TWO_VELOCITIES,
+        {
+            "velocity": "n2 = 1.5",
+            "slowness": "n2 = 2/3",
+            "w": "n1 = 1.5 + 2n2/3",
+            "log": "n2 = log(1.5)",
+            "power": "n2 = 1.5^a",
+        },
+    ),
+    "v1=v2": _EQUAL,
+    "gardner": Constraint(
+        "Gardner’s relation",
+        "v2 = 0.31 (1000v1)^0.25",
+        ("velocity", "impedance"),
+        {"velocity": "n2 = 0.31 (1000n1)^0.25", "impedance": "n2 = 0.31 n1 (1000n1)^0.25"},
+        (1.0, 3.0, 1.0, 3.0),
+        ("v", "ρ"),
+        ("km/s", "g/cm³"),
+    ),
+    "block-2x2": replace(_EQUAL, label="2 × 2 block of cells", parametrisations=_CELL_BY_CELL, cells=4),
+    "block-4x4": replace(_EQUAL, label="4 × 4 block of cells", parametrisations=_CELL_BY_CELL, cells=16),
+}
+
+READINGS = {"tie": "Tie the cells (condition)", "average": "Average the cells (push forward)"}
+SMALLEST_POWER = 1e-3  # nearer to zero, vᵃ stands for ln v, which is its limit
+
+
+def power_of(variable: str, exponent: float) -> str:
+    """The formula for a variable to a power, where the power 0 stands for the logarithm."""
+    return f"log({variable})" if abs(exponent) < SMALLEST_POWER else f"{variable}^({float(exponent)!r})"

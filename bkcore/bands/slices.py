@@ -1,0 +1,109 @@
+"""Vertical slices through a band: the intervals of y in which |g| ≤ ε, however thin they are."""
+
+import math
+
+import numpy as np
+
+from ..arrays import Array
+from ..jit import kernel
+from .band import Band, band_function
+from .tape import registers_for
+
+MOST_PIECES = 4  # of one slice
+CELLS = 24  # first looks at a slice; g is taken to turn at most once between two of them
+_MOST_LOOKS = 800  # at one slice, which bounds the time that a wild formula can take
+
+
+@kernel(_nrt=False)
+def _next_look(epsilon: float, tolerance: float, low: Array, high: Array, careful: bool) -> float:
+    """Where to look between two looks (y, g, ∂g/∂y); NaN if no edge of the band can lie there."""
+    width = high[0] - low[0]
+    middle = low[0] + 0.5 * width
+    if width <= tolerance:
+        return math.nan
+    if math.isnan(low[1]) or math.isnan(high[1]):
+        known = high if math.isnan(low[1]) else low
+        return middle if abs(known[1]) - 3.0 * abs(known[2]) * width <= epsilon else math.nan
+    low_inside, high_inside = abs(low[1]) <= epsilon, abs(high[1]) <= epsilon
+    if low_inside == high_inside and (low_inside or low[1] * high[1] > 0.0):
+        # Only a turn of g can hide an edge here, and only one that comes near enough to ±ε.
+        margin = min(abs(abs(low[1]) - epsilon), abs(abs(high[1]) - epsilon))
+        turns = low[2] * high[2] < 0.0 and max(abs(low[2]), abs(high[2])) * width > margin
+        return middle if turns else math.nan
+    level = math.copysign(epsilon, high[1] if low_inside else low[1])
+    near = low if abs(low[1] - level) < abs(high[1] - level) else high
+    newton = near[0] - (near[1] - level) / near[2]
+    if careful or not low[0] - tolerance <= newton <= high[0] + tolerance:
+        return middle
+    return min(max(newton, low[0] + 0.5 * tolerance), high[0] - 0.5 * tolerance)
+
+
+@kernel(_nrt=False)
+def _inside(epsilon: float, low: Array, high: Array) -> tuple[float, float]:
+    """The part of the band between two looks that need nothing between them; NaN if none."""
+    low_inside, high_inside = abs(low[1]) <= epsilon, abs(high[1]) <= epsilon
+    if low_inside and high_inside:
+        return low[0], high[0]
+    slope = (high[1] - low[1]) / (high[0] - low[0])
+    # A change of sign that the derivative does not account for is a pole or a jump, not a root.
+    smooth = 0.25 < slope / low[2] < 4.0
+    if smooth and (low_inside or high_inside or low[1] * high[1] < 0.0):
+        root, half_width = low[0] - low[1] / slope, epsilon / abs(slope)
+        start = low[0] if low_inside else min(max(low[0], root - half_width), high[0])
+        return start, high[0] if high_inside else max(min(high[0], root + half_width), start)
+    point = low[0] if low_inside else high[0] if high_inside else math.nan
+    return point, point
+
+
+@kernel(_nrt=False)
+def _slice_all(band: Band, registers: Array, looks: Array, xs: Array, out: Array) -> None:
+    """Sweep each slice upwards. `looks[0]` is the sweep's front, and the rest a stack of those ahead."""
+    bottom, height = band.box[2], band.box[3] - band.box[2]
+    tolerance = max(1e-11 * height, 1e-15 * max(abs(band.box[2]), abs(band.box[3])))
+    for row in range(xs.size):
+        pieces, cell, top, count = 0, 0, -1, 0
+        while top > 0 or cell <= CELLS:
+            if top <= 0:
+                y = bottom + height * cell / CELLS
+                cell += 1
+            elif top + 1 < len(looks) and count < _MOST_LOOKS:
+                y = _next_look(band.epsilon, tolerance, looks[0], looks[top], count % 8 == 7)
+            else:
+                y = math.nan
+            if not math.isnan(y):
+                top, count = top + 1, count + 1
+                looks[top, 0] = y
+                looks[top, 1], looks[top, 2] = band_function(band, registers, xs[row], y)
+                continue
+            start, end = _inside(band.epsilon, looks[0], looks[top])
+            if pieces and start <= out[row, pieces - 1, 1] + 4.0 * tolerance:
+                out[row, pieces - 1, 1] = end
+            elif not math.isnan(start) and pieces < MOST_PIECES:
+                out[row, pieces, 0], out[row, pieces, 1] = start, end
+                pieces += 1
+            elif not math.isnan(start):
+                out[row, pieces - 1, 1] = math.inf  # more pieces than there is room for
+            for column in range(3):
+                looks[0, column] = looks[top, column]
+            top -= 1
+
+
+@kernel(_nrt=False)
+def _evaluate_all(band: Band, registers: Array, xs: Array, ys: Array, out: Array) -> None:
+    for index in range(xs.size):
+        out[0, index], out[1, index] = band_function(band, registers, xs[index], ys[index])
+
+
+def intervals(band: Band, x: Array) -> Array:
+    """(len(x), MOST_PIECES, 2) starts and ends, padded with NaN. With ε = 0 they are the roots of g."""
+    out = np.full((x.size, MOST_PIECES, 2), np.nan)
+    _slice_all(band, registers_for(*band[:3]), np.empty((96, 3)), np.array(x, dtype=float), out)
+    return out
+
+
+def band_values(band: Band, x: Array, y: Array) -> Array:
+    """g and ∂g/∂y on arrays, stacked."""
+    x, y = np.broadcast_arrays(x, y)
+    out = np.empty((2, x.size))
+    _evaluate_all(band, registers_for(*band[:3]), x.astype(float).ravel(), y.astype(float).ravel(), out)
+    return out.reshape(2, *x.shape)

@@ -1,0 +1,150 @@
+"""From names or typed formulas to a curve, new coordinates and the band between them."""
+
+import math
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..arrays import Array
+from ..errors import InputError
+from .band import DISTANCE, FORMULA, SOLVED_FOR_FIRST, SOLVED_FOR_SECOND, Band
+from .catalogue import CONSTRAINTS, PARAMETRISATIONS, PATHS, SMALLEST_POWER, Box, Constraint, Parametrisation
+from .curve import VARIABLES, Curve, read_curve
+from .formula import Node, parse_equation, parse_values, substitute
+from .tape import record
+
+_TYPED = Constraint("", "", tuple(PARAMETRISATIONS), units=("", ""))
+
+
+@dataclass(frozen=True, eq=False)
+class Space:
+    constraint: Constraint
+    parametrisation: Parametrisation
+    curve: Curve
+    coordinates: tuple[Node, ...]  # n1 and n2, of v1 and v2
+    prior: Node
+    written: Node  # g as it is shown: of n1 and n2 or of v1 and v2, and of L and R if those are solved for
+    band: Band  # with ε = 0
+    folds: bool  # the map is not one-to-one: its Jacobian changes sign in the box
+
+    def prior_at(self, x: Array, y: Array) -> Array:
+        return self.curve.evaluate((self.prior,), x, y)[0][..., 0]
+
+
+def build_space(
+    constraint: str, parametrisation: str, path: str, power: float, mirror: bool, prior: str, box: Box | None
+) -> Space:
+    named = CONSTRAINTS.get(constraint.lower().replace(" ", ""))
+    if not named and "=" not in constraint:
+        raise InputError(f"The constraint must be an equation, or one of {', '.join(CONSTRAINTS)}.")
+    rule = named or replace(_TYPED, label=constraint, equation=constraint)
+    rule = replace(rule, box=_checked_box(box)) if box else rule
+    name, path = (
+        parametrisation.strip().lower(),
+        path.strip().lower() if path.strip().lower() in PATHS else path,
+    )
+    name = "log" if name == "power" and abs(power) < SMALLEST_POWER else name
+    system = _find_parametrisation(name, parametrisation, rule)
+    curve = read_curve(rule.equation, rule.box)
+    exponent = {"a": Node("number", value=power)}
+    coordinates = parse_values(system.coordinates, (*VARIABLES, "a"), "parametrisation", 2)
+    coordinates = tuple(substitute(node, exponent) for node in coordinates)
+    (density,) = parse_values(prior, VARIABLES, "prior")
+    if rule.cells > 2 and density.kind != "number":
+        raise InputError("A block of cells takes only the uniform prior.")
+    _check_prior(curve, density)
+    folds, sheet = _fold(curve, coordinates)
+
+    # On the inverse path the band is the velocity form, whatever the parametrisation.
+    frame = parse_values("v1, v2", VARIABLES, "parametrisation", 2) if path == "inverse" else coordinates
+    written, sides = _band_formula(rule, "velocity" if path == "inverse" else name, path, curve, frame)
+    written = substitute(written, exponent)
+    new = dict(zip(("n1", "n2"), frame, strict=True))
+    band = Band(
+        function=record([substitute(written, new)], (*curve.variables, "l", "r")),
+        frame=record([curve.miss, *frame], curve.variables),
+        prior=record([density], curve.variables),
+        box=curve.box,
+        sides=sides,
+        sheet=0.0 if mirror or path == "inverse" or path not in PATHS else sheet,
+    )
+    shown = substitute(written, new) if path == "inverse" else written
+    return Space(rule, system, curve, coordinates, density, shown, band, folds)
+
+
+def _checked_box(box: Box) -> Box:
+    values = tuple(map(float, box))
+    if len(values) != 4 or not all(abs(value) <= 1e9 for value in values):
+        raise InputError("The box must be four numbers within ±1e9: v1's bounds, then v2's.")
+    if any(high - low <= 1e-6 * max(abs(low), abs(high), 1e-6) for low, high in (values[:2], values[2:])):
+        raise InputError("Each upper bound of the box must be clearly above its lower bound.")
+    return values[0], values[1], values[2], values[3]
+
+
+def _find_parametrisation(name: str, typed: str, rule: Constraint) -> Parametrisation:
+    if name == "velocity":
+        return replace(PARAMETRISATIONS[name], symbols=rule.symbols, units=rule.units)
+    if name in rule.parametrisations:
+        return PARAMETRISATIONS[name]
+    if name in PARAMETRISATIONS or "," not in typed or rule.cells > 2:
+        formulas = "" if rule.cells > 2 else ", or two formulas such as “log(v1), log(v2)”"
+        raise InputError(
+            f"The parametrisation here must be one of {', '.join(rule.parametrisations)}{formulas}."
+        )
+    return Parametrisation("Your coordinates", typed, ("n₁", "n₂"))
+
+
+def _check_prior(curve: Curve, density: Node) -> None:
+    values = curve.evaluate((density,), *curve.grid(24))[0]
+    if not (np.isfinite(values).all() and (values >= 0.0).all()):
+        raise InputError("The prior must be a finite number, and not negative, everywhere in the box.")
+
+
+def _fold(curve: Curve, coordinates: tuple[Node, ...]) -> tuple[bool, float]:
+    """Whether the map folds the box and, if the curve keeps to one side of the fold, that side's sign."""
+
+    def orientation(x: Array, y: Array) -> Array:
+        values, jacobian = curve.evaluate(coordinates, x, y)
+        with np.errstate(all="ignore"):
+            diagonal, cross = (
+                jacobian[..., 0, 0] * jacobian[..., 1, 1],
+                jacobian[..., 0, 1] * jacobian[..., 1, 0],
+            )
+            clear = np.abs(diagonal - cross) > 1e-9 * (np.abs(diagonal) + np.abs(cross))
+            return np.where(
+                np.isfinite(values).all(axis=-1), np.where(clear, np.sign(diagonal - cross), 0), np.nan
+            )
+
+    in_box = orientation(*curve.grid(24))
+    if np.isnan(in_box).any():
+        raise InputError("The new coordinates are undefined or infinite in part of the box; change the box.")
+    if not in_box.any():
+        raise InputError(
+            "These are not coordinates: one is a function of the other, so the box maps to a line."
+        )
+    folds = bool(in_box.min() < 0 < in_box.max())
+    signs = np.unique(orientation(*curve.points))
+    return folds, float(signs[0]) if folds and signs.size == 1 and math.isfinite(signs[0]) else 0.0
+
+
+def _band_formula(
+    rule: Constraint, name: str, path: str, curve: Curve, frame: tuple[Node, ...]
+) -> tuple[Node, int]:
+    """g, and where its L and R come from."""
+    if path not in PATHS:
+        if path.strip().isalpha():
+            raise InputError(
+                f"The path must be one of {', '.join(PATHS)}, or a formula that is zero on the curve."
+            )
+        return parse_values(path, (*VARIABLES, "n1", "n2"), "band function")[0], FORMULA
+    (function,) = parse_values(PATHS[path], ("l", "r"), "path")
+    if path == "perpendicular":
+        return function, DISTANCE
+    if equation := rule.sides.get((name, path), rule.sides.get(name)):
+        left, right = parse_equation(equation, ("n1", "n2", "a"), "constraint").arguments
+        return substitute(function, {"l": left, "r": right}), FORMULA
+    first_on_curve, first_in_box = (
+        curve.evaluate(frame, *at)[0][..., 0] for at in (curve.points, curve.grid(8))
+    )
+    constant = np.ptp(first_on_curve) <= 1e-9 * np.ptp(first_in_box)
+    return function, SOLVED_FOR_FIRST if constant else SOLVED_FOR_SECOND
