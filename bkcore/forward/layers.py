@@ -1,6 +1,6 @@
 """What Love and Rayleigh waves share: the table of layers, and a wave's passage through one."""
 
-import math
+import numpy as np
 
 from ..arrays import Array
 from ..jit import kernel
@@ -18,7 +18,7 @@ OUTER = INNER | {"forceinline": False}
 @kernel(**INNER)
 def gardner(vp: float) -> float:
     """Gardner's density in g/cm³, 0.31 (1000 vp)^¼, for vp in km/s."""
-    return 0.31 * math.sqrt(math.sqrt(1000.0 * vp))
+    return 0.31 * np.sqrt(np.sqrt(1000.0 * vp))
 
 
 @kernel(**INNER)

@@ -1,0 +1,162 @@
+"""Surface waves: one dispersion curve, several posteriors."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, fields, replace
+
+from markupsafe import Markup
+
+from bkcore.files.curves import Curve
+from bkcore.problems import surface_waves
+from bkcore.problems.surface_waves import Problem
+from bkcore.problems.surface_waves.earth import Earth
+from bkcore.problems.surface_waves.findings import cautions, depth_range, describe, finding, layering
+from bkcore.problems.surface_waves.reading import Undecided
+from bkcore.problems.surface_waves.results import Misfit, misfits
+from bkcore.sampling.run import Run
+from bkcore.settings.surface_waves import SurfaceWaveSettings
+
+from ..markup import coloured, html, note, table
+from . import surface_waves_charts as charts
+from .base import Control, Page, Upload, View, python_call
+
+ROWS_SHOWN = 40
+SELECTORS = ("first_column", "second_column", "third_column")
+
+
+@dataclass(frozen=True)
+class Question:
+    """An upload that waits for the visitor to say what it holds."""
+
+    message: str
+    opening: str
+
+
+class SurfaceWavePage(Page):
+    slug = command = "surface-waves"
+    title = "Surface waves"
+    settings = SurfaceWaveSettings
+
+    def settle(
+        self, settings: SurfaceWaveSettings, changes: Mapping[str, str]
+    ) -> tuple[SurfaceWaveSettings, list[str]]:
+        values: dict[str, object] = dict(changes)
+        if "wish" in values:
+            wanted, _, depth = str(values.pop("wish")).partition(",")
+            clicked, refused = settings.updated({"wanted": wanted, "at_depth": depth})
+            if not refused and clicked.wanted and clicked.at_depth is not None:
+                values |= {"wanted": f"{clicked.wanted:.3g}", "at_depth": f"{clicked.at_depth:.3g}"}
+        # A link that gives only a power, or only a wish, means that experiment.
+        if "power" in values:
+            values.setdefault("experiment", "power")
+        if "wanted" in values:
+            values.setdefault("experiment", "design")
+        return settings.updated(values)
+
+    def prepare(self, settings: SurfaceWaveSettings, upload: Upload | None) -> Problem | Question:
+        if upload is None:
+            return surface_waves.prepare(settings)
+        try:
+            return surface_waves.prepare(settings, upload.content)
+        except Undecided as doubt:
+            lines = upload.content[:2000].decode(errors="replace").splitlines()[:6]
+            return Question(str(doubt), "\n".join(line[:100] for line in lines))
+
+    def start(self, problem: Problem | Question) -> Run | None:
+        return surface_waves.start(problem) if isinstance(problem, Problem) else None
+
+    def draw(self, settings: SurfaceWaveSettings, problem: Problem | Question) -> View:
+        controls = {
+            "power": Control(hidden=settings.experiment != "power"),
+            "at_depth": Control(hidden=settings.experiment != "design"),
+            "wanted": Control(hidden=settings.experiment != "design"),
+        }
+        if isinstance(problem, Question):
+            advice = "Answer under “Your curve”: choose the columns, or the wave and the velocity."
+            question = note(f"{problem.message} {advice}", "warning") + html("<pre>{}</pre>", problem.opening)
+            return View(texts={"read": question}, controls=controls)
+        controls |= {name: Control(placeholder=value) for name, value in _automatic(problem).items()}
+        controls |= {
+            name: Control(hidden=problem.synthetic or not settings.first_column) for name in SELECTORS
+        }
+        return View({"fit": charts.data_chart(problem)}, {"read": _what_was_read(problem)}, controls)
+
+    def draw_run(self, settings: SurfaceWaveSettings, problem: Problem, run: Run, still: View) -> View:
+        data, fits = still.charts["fit"], misfits(problem, run)
+        drawn = {
+            f"posterior{index + 1}": panel for index, panel in enumerate(charts.posteriors(problem, run))
+        }
+        drawn["difference"] = charts.difference_chart(problem, run)
+        drawn["fit"] = replace(data, layers=[*charts.predicted_curves(problem, run), *data.layers])
+        if problem.design:
+            drawn["design"] = charts.design_chart(problem, run)
+        texts = {"finding": finding(problem, run)}
+        if warnings := cautions(problem, run, fits):
+            texts["cautions"] = Markup().join(note(warning, "warning") for warning in warnings)
+        if run.summaries:
+            texts |= {"misfits": _misfit_table(problem, run, fits), "means": _mean_table(problem, run)}
+        return View(drawn, texts)
+
+    def python(self, settings: SurfaceWaveSettings, steps: int | None) -> str:
+        return python_call("surface_waves", settings, steps)
+
+
+def _automatic(problem: Problem) -> dict[str, str]:
+    """What each automatic setting came to."""
+    curve, earth = problem.curve, problem.earth
+    values = {field.name: f"{getattr(earth, field.name):g}" for field in fields(Earth)}
+    values |= {
+        "wave": str(curve.wave),
+        "kind": str(curve.kind),
+        "error": "4" if problem.synthetic else "as read",
+    }
+    if problem.design:
+        values |= {"wanted": f"{problem.design.wanted:g}", "at_depth": f"{earth.depth:g}"}
+    return values
+
+
+def _what_was_read(problem: Problem) -> Markup:
+    curve = problem.curve
+    source = "Synthetic curve" if problem.synthetic else "Your curve"
+    return html(
+        "<details{}><summary><b>{}:</b> {}</summary><p>{}</p>{}</details>",
+        "" if problem.synthetic else " open",
+        source,
+        curve.label,
+        " ".join([*curve.notes, layering(problem.earth)]),
+        html("<details><summary>The values</summary>{}</details>", _curve_table(curve)),
+    )
+
+
+def _curve_table(curve: Curve) -> Markup:
+    points = zip(curve.periods[:ROWS_SHOWN], curve.velocity, curve.sigma, strict=False)
+    rows = [[f"{value:.4g}" for value in point] for point in points]
+    if len(curve.periods) > ROWS_SHOWN:
+        rows.append([f"and {len(curve.periods) - ROWS_SHOWN:,} more", "", ""])
+    return table(("Period (s)", "Velocity (km/s)", "Error (km/s)"), rows, "The curve as read")
+
+
+def _misfit_table(problem: Problem, run: Run, fits: dict[str, Misfit]) -> Markup:
+    rows = [
+        (
+            coloured(describe(problem, name), charts.colour(name)),
+            f"{fits[name].rms:.2f} ± {fits[name].error:.2f}",
+            f"{summary.mean[-1]:#.4g} ± {summary.mcse[-1]:.2g}",
+            f"{summary.ess:,.0f}",
+            f"{summary.rhat:.3f}",
+        )
+        for name, summary in run.summaries.items()
+    ]
+    header = "Parametrisation", "Misfit (rms, in σ)", "Half-space mean (km/s)", "Effective samples", "R-hat"
+    return table(header, rows, "Misfits")
+
+
+def _mean_table(problem: Problem, run: Run) -> Markup:
+    rows = [
+        [depth_range(problem.earth, layer).removeprefix("at ")]
+        + [f"{each.mean[layer]:#.4g} ± {each.mcse[layer]:.2g}" for each in run.summaries.values()]
+        for layer in range(problem.earth.layers)
+    ]
+    return table(["Depth", *(describe(problem, name) for name in run.summaries)], rows, "Means in km/s")
+
+
+PAGE = SurfaceWavePage()

@@ -1,0 +1,78 @@
+"""Settings of the surface-wave inversion. Those left automatic follow the curve's own scale."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from ..files.columns import CHOICES
+from .fields import Settings, choice, integer, number, seed, text
+
+EXPERIMENTS = {
+    "compare": "Velocity, slowness and impedance",
+    "control": "The control: no constraint",
+    "power": "Choose a power",
+    "powers": "Six powers",
+    "design": "Choose the answer",
+}
+POWER_RANGE = (-4.0, 4.0)
+
+
+def _bound(label: str, help: str) -> Any:
+    return number(None, 0.001, 60, label=label, help=help, unit="km/s", log=True)
+
+
+def _column(role: str, label: str) -> Any:
+    options = {name: "{} ({})".format(*name.split(":")) for name in CHOICES[role]}
+    return choice(None, options, label=label, help=f"{label} of a table that has no header.")
+
+
+@dataclass(frozen=True)
+class SurfaceWaveSettings(Settings):
+    experiment: str = choice("compare", EXPERIMENTS, label="Experiment", help="Which inversions to run.")
+    power: float = number(
+        -2.0,
+        *POWER_RANGE,
+        label="Power a",
+        help="The power experiment inverts for vpᵃ and vsᵃ; 0 takes logarithms.",
+    )
+    at_depth: float | None = number(
+        None, 0, 5000, label="At depth", help="Where the design experiment sets the mean.", unit="km"
+    )
+    wanted: float | None = _bound("Mean velocity wanted", "The mean vs that the design experiment aims for.")
+
+    wave: str | None = choice(
+        None, {"love": "Love", "rayleigh": "Rayleigh"}, label="Wave", help="As the file says, or else Love."
+    )
+    kind: str | None = choice(
+        None, {"phase": "Phase", "group": "Group"}, label="Velocity", help="As the file says, or else group."
+    )
+    error: float | None = number(
+        None,
+        0.01,
+        100,
+        label="Errors",
+        help="Replace the errors by a share of each velocity.",
+        unit="%",
+        log=True,
+    )
+    columns: str = text(
+        "",
+        label="Columns",
+        help="What a table holds, such as frequency:Hz,velocity:m/s,error:%; overrides a header.",
+    )
+    first_column: str | None = _column("axis", "First column")
+    second_column: str | None = _column("value", "Second column")
+    third_column: str | None = _column("error", "Third column")
+
+    layers: int = integer(15, 2, 60, label="Layers", help="The number of layers, with the half-space.")
+    depth: float | None = number(
+        None, 1e-4, 5000, label="Depth", help="To the half-space.", unit="km", log=True
+    )
+    thickening: float | None = number(
+        None, 1, 100, label="Thickening", help="The deepest layer's thickness over the top one's.", log=True
+    )
+    lower_top: float | None = _bound("Least vs, top", "The prior's lower bound in the top layer.")
+    upper_top: float | None = _bound("Greatest vs, top", "The prior's upper bound in the top layer.")
+    lower_bottom: float | None = _bound("Least vs, bottom", "The prior's lower bound in the half-space.")
+    upper_bottom: float | None = _bound("Greatest vs, bottom", "The prior's upper bound in the half-space.")
+    vp_vs: float = number(1.73, 1.3, 8, label="vp/vs", help="The ratio that the constraint fixes.")
+    seed: int = seed()
