@@ -61,11 +61,8 @@ class Reweighting:
         self.values = samples.values[:, usable] if samples.faults else samples.values
         if max(self.values.max(), -self.values.min()) > _LARGEST:
             raise InputError(f"The draws hold values beyond {_LARGEST:g}, which look like fill values.")
-        self.chains = samples.chains
-        self.notes = (
-            *samples.notes,
-            *(f"{fault} That column is left out." for fault in samples.faults.values()),
-        )
+        self.left_out = [f"{fault} That column is left out." for fault in samples.faults.values()]
+        self.notes = (*samples.notes, *self.left_out)
         self.log_product = _log_product(samples, self.chosen)
         self.efficiency, self.rhat = _mixing(self.log_product, samples.chains)
 
