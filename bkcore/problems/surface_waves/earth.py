@@ -1,11 +1,11 @@
-"""The layers and their prior bounds: the synthetic example's, or ones scaled to a user's curve."""
+"""The layers and their prior bounds, and the synthetic example."""
 
-import math
 from dataclasses import dataclass
 
 import numpy as np
 
 from ...arrays import Array
+from ...errors import InputError
 from ...files.curves import Curve
 from ...forward.dispersion import VP_OVER_VS, dispersion
 from ...forward.layers import gardner
@@ -30,6 +30,14 @@ class Earth:
     upper_top: float = 4.3
     upper_bottom: float = 5.0
     vp_vs: float = VP_OVER_VS
+
+    def __post_init__(self) -> None:
+        for end in ("top", "bottom"):
+            lower, upper = getattr(self, f"lower_{end}"), getattr(self, f"upper_{end}")
+            if upper < 1.05 * lower:
+                raise InputError(
+                    f"upper-{end} ({upper:g} km/s) must be at least 5 % above lower-{end} ({lower:g} km/s)."
+                )
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -85,28 +93,3 @@ def synthetic_curve(wave: str = "love", kind: str = "group", error: float = SYNT
     velocity = dispersion(Earth().thickness, SYNTHETIC_VS, SYNTHETIC_PERIODS, wave=wave, kind=kind).round(3)
     note = f"Synthetic: computed from a known crust, with errors of {error:g} % and no noise added."
     return Curve(SYNTHETIC_PERIODS, velocity, velocity * error / 100, wave, kind, (note,))
-
-
-def scaled_to(curve: Curve) -> Earth:
-    """Layers and bounds wide enough to fit a curve, from its own wavelengths and velocities.
-
-    A surface wave samples down to about a third of its wavelength, and the shortest sets the finest detail.
-    """
-    wavelengths = curve.periods * curve.velocity
-    slowest, fastest = float(curve.velocity.min()), float(curve.velocity.max())
-    depth = float(wavelengths.max()) / (2.5 if curve.wave == "rayleigh" else 3.0)
-    # Soil can lie on far faster rock, but little in the crust or upper mantle passes 5 km/s.
-    ceiling = min(2.5 * fastest, max(5.0, 1.3 * fastest))
-    return Earth(
-        depth=_rounded(depth),
-        thickening=_rounded(min(float(wavelengths.max() / wavelengths.min()), 30.0) ** 0.9),
-        lower_top=_rounded(0.5 * slowest),
-        lower_bottom=_rounded(0.75 * fastest),
-        upper_top=_rounded(min(1.6 * slowest, ceiling)),
-        upper_bottom=_rounded(ceiling),
-    )
-
-
-def _rounded(value: float) -> float:
-    """To two significant figures."""
-    return round(value, 1 - math.floor(math.log10(value)))

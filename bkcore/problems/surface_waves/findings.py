@@ -25,9 +25,9 @@ def depth_range(earth: Earth, layer: int) -> str:
 
 def layering(earth: Earth) -> str:
     return (
-        f"{earth.layers} layers, with the half-space {depth_range(earth, earth.layers - 1)}. The prior on vs spans "
-        f"{earth.lower_top:g}–{earth.upper_top:g} km/s at the top and {earth.lower_bottom:g}–{earth.upper_bottom:g} "
-        "km/s at the bottom."
+        f"{earth.layers} layers, with the half-space {depth_range(earth, earth.layers - 1)}. "
+        f"The prior on vs spans {earth.lower_top:g}–{earth.upper_top:g} km/s at the top and "
+        f"{earth.lower_bottom:g}–{earth.upper_bottom:g} km/s at the bottom."
     )
 
 
@@ -47,16 +47,17 @@ def cautions(problem: Problem, run: Run, misfits: dict[str, Misfit]) -> list[str
     """Why the result should not be trusted, if it should not."""
     found = []
     if not run.warming_up and misfits and not any(each.acceptable for each in misfits.values()):
+        least = min(each.rms for each in misfits.values())
         found.append(
-            f"The model cannot fit these data: its curves miss by {min(m.rms for m in misfits.values()):.1f} standard "
-            "deviations (rms). Check the wave, the kind of velocity and the units; then try larger errors, wider "
-            "bounds, more depth or more layers."
+            f"The model cannot fit these data: its curves miss by {least:.1f} standard deviations (rms). "
+            "Check the wave, the kind of velocity and the units; then try larger errors, wider bounds, "
+            "more depth or more layers."
         )
     if run.summaries and run.finished and not run.converged:
         found.append(
-            f"The chains have not converged (R-hat {run.rhat:.2f}, {run.ess:,.0f} effective samples), so the "
-            "means and their differences may be wrong by more than their errors. Very small errors and many layers "
-            "make a posterior hard to sample: try a percentage error, or fewer layers."
+            f"The chains have not converged (R-hat {run.rhat:.2f}, {run.ess:,.0f} effective samples), "
+            "so the means and their differences may be wrong by more than their errors. Very small errors, "
+            "wide bounds and many layers make a posterior hard to sample: try larger errors or fewer layers."
         )
     if problem.design and problem.design.rhat > 1.05:
         found.append(
@@ -85,8 +86,8 @@ def _controlled(run: Run) -> str:
     largest = max(np.abs(each.value).max() for each in found)
     verdict = "agree" if score <= RESOLVED else "do not agree"
     return (
-        f"With the constraint lifted, the three {verdict} within Monte Carlo error: their means differ by at most "
-        f"{largest:.2g} km/s, and by at most {score:.1f} standard errors."
+        f"With the constraint lifted, the three {verdict} within Monte Carlo error: "
+        f"their means differ by at most {largest:.2g} km/s, and by at most {score:.1f} standard errors."
     )
 
 

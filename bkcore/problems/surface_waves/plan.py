@@ -1,10 +1,24 @@
 """How long to sample a curve."""
 
+import numpy as np
 
 from ...files.curves import Curve
 from ...sampling.run import Plan
 from .earth import Earth
+from .likelihood import observations
+
+# A step's work is counted in passes of eight Love frequencies through one layer; the default problem's is 15.
+WORK_ALLOWED = 500_000
+FIRST_LOOK = 20_000
+RAYLEIGH_WORK = 3
 
 
 def plan_for(curve: Curve, earth: Earth) -> Plan:
-    return Plan(warmup=300, budget=6000, first_check=1000)
+    """Fewer steps for a costlier curve, so that a run which cannot converge still ends in a minute or so."""
+    data = observations(curve)
+    work = len(data.omega) * earth.layers * (RAYLEIGH_WORK if data.rayleigh else 1)
+    return Plan(
+        warmup=300,
+        budget=int(np.clip(WORK_ALLOWED / work, 1000, 20_000)),
+        first_check=int(np.clip(FIRST_LOOK / work, 200, 1200)),
+    )

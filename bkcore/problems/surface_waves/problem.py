@@ -1,18 +1,18 @@
 """From settings, and perhaps a file, to the inversions of one experiment."""
 
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, fields
 
-from ...errors import InputError
 from ...files.curves import Curve
 from ...sampling.run import Run
 from ...sampling.target import Target
 from ...settings.surface_waves import SurfaceWaveSettings
 from .design import Design, design
-from .earth import Earth, scaled_to
+from .earth import Earth
 from .free import free_target
 from .plan import plan_for
 from .priors import PAPER_POWERS, PARAMETRISATIONS, power_name, prior, with_power
 from .reading import read_curve
+from .scaling import scaled_to
 from .tied import tied_target
 
 
@@ -29,7 +29,10 @@ class Problem:
 def prepare(settings: SurfaceWaveSettings, content: bytes | None = None) -> Problem:
     """Set up the experiment for a file's content, or for the synthetic curve."""
     curve = read_curve(settings, content)
-    earth = _earth(settings, Earth() if content is None else scaled_to(curve))
+    given = {
+        field.name: value for field in fields(Earth) if (value := getattr(settings, field.name)) is not None
+    }
+    earth = Earth(**given) if content is None else scaled_to(curve, given)
     found = None
     if settings.experiment == "control":
         targets = {name: free_target(curve, earth, name) for name in PARAMETRISATIONS}
@@ -52,17 +55,3 @@ def _parametrisations(settings: SurfaceWaveSettings, found: Design | None) -> di
         return {power_name(power): with_power(power) for power in PAPER_POWERS}
     power = settings.power if found is None else found.power
     return {"velocity": PARAMETRISATIONS["velocity"], "power": with_power(power)}
-
-
-def _earth(settings: SurfaceWaveSettings, automatic: Earth) -> Earth:
-    given = {field.name: getattr(settings, field.name) for field in fields(Earth)}
-    earth = replace(automatic, **{name: value for name, value in given.items() if value is not None})
-    for end, lower, upper in (
-        ("top", earth.lower_top, earth.upper_top),
-        ("bottom", earth.lower_bottom, earth.upper_bottom),
-    ):
-        if upper < 1.05 * lower:
-            raise InputError(
-                f"upper-{end} ({upper:g} km/s) must be at least 5 % above lower-{end} ({lower:g} km/s)."
-            )
-    return earth

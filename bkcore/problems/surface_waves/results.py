@@ -16,7 +16,7 @@ RESOLVED = 4.0
 
 @dataclass(frozen=True)
 class Misfit:
-    """The rms residual in standard deviations, averaged over posterior draws, and the error of that average."""
+    """The rms residual in standard deviations, averaged over draws, and that average's error."""
 
     rms: float
     error: float
@@ -25,7 +25,7 @@ class Misfit:
 
 @dataclass(frozen=True, eq=False)
 class Difference:
-    """A posterior's mean less the velocity posterior's, for each layer, and its Monte Carlo standard error."""
+    """A posterior's mean less the velocity posterior's, by layer, and its Monte Carlo standard error."""
 
     value: Array
     error: Array

@@ -13,11 +13,15 @@ STEP = 1e-4
 MOST_EVALUATIONS = 40
 
 
-def fitted_start(curve: Curve, earth: Earth, rng: np.random.Generator) -> Array:
-    """Return vs for each layer: the best fit to the data, drawn towards a random model from the prior."""
+def fitted_start(curve: Curve, earth: Earth, generator: np.random.Generator) -> Array:
+    """Return vs for each layer: a fit to the data, drawn towards a random model from the prior."""
+    return fitted_model(curve, earth, generator.standard_normal(earth.layers))
+
+
+def fitted_model(curve: Curve, earth: Earth, anchor: Array) -> Array:
+    """The least-squares vs, damped towards ``anchor``: a model in standard normal coordinates."""
     bounds = earth.tied_bounds
     lower, upper = bounds.T
-    anchor = rng.normal(size=earth.layers)
 
     def model(normal: Array) -> Array:
         return lower + (upper - lower) * ndtr(normal)
@@ -35,7 +39,8 @@ def fitted_start(curve: Curve, earth: Earth, rng: np.random.Generator) -> Array:
         if np.isfinite(residuals(first)).all():
             return model(least_squares(residuals, first, jacobian, max_nfev=MOST_EVALUATIONS, ftol=1e-3).x)
     raise InputError(
-        "No model within these bounds traps a wave at every period. Raise the upper bound on vs at the bottom."
+        "No model within these bounds traps a wave at every period. "
+        "Raise upper-bottom, the greatest vs in the half-space."
     )
 
 
