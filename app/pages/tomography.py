@@ -1,0 +1,144 @@
+"""Travel-time tomography, in velocity and in slowness side by side."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from itertools import pairwise
+from typing import Any
+
+from markupsafe import Markup
+
+from bkcore.errors import InputError
+from bkcore.problems import tomography
+from bkcore.problems.tomography.geometry import chosen_point, stations_of
+from bkcore.problems.tomography.problem import BLOCKS, Case, Problem
+from bkcore.problems.tomography.results import cell_text, kl_text, noise_text, sweep_table
+from bkcore.sampling.run import Run
+from bkcore.settings.tomography import TomographySettings
+
+from ..markup import coloured, html, table
+from . import tomography_charts as charts
+from .base import Control, Page, Upload, View, python_call
+
+_FEWEST_DRAWS = 4  # of each chain, for a first picture
+_HINT = (
+    "Drag a station on the true model; click there to add one, or double-click one to remove it. "
+    "Click a block of any other map for its marginals."
+)
+
+
+class TomographyPage(Page):
+    slug = "tomography"
+    title = "Tomography"
+    settings = TomographySettings
+    command = "tomography"
+    view_only = ("cell",)
+
+    def settle(self, settings: TomographySettings, changes: Mapping[str, str]) -> tuple[Any, list[str]]:
+        # The last way of placing stations that the visitor used is the one that counts.
+        implied = {"positions": ""} if {"stations", "layout"} & set(changes) else {}
+        if "stations" in changes:
+            implied["layout"] = "ring"
+        if changes.get("positions") == "" and not implied:  # The last station was removed.
+            implied = {"stations": "0", "layout": "ring"}
+        settled, messages = settings.updated({**implied, **changes})
+        for name, read in (("positions", stations_of), ("cell", chosen_point)):
+            try:
+                read(settled)
+            except InputError as error:
+                settled = replace(settled, **{name: getattr(settings, name)})
+                messages.append(str(error))
+        return settled, messages
+
+    def prepare(self, settings: TomographySettings, upload: Upload | None) -> Problem:
+        return tomography.prepare(settings)
+
+    def start(self, problem: Problem) -> Run:
+        return tomography.start(problem)
+
+    def draw(self, settings: TomographySettings, problem: Problem) -> View:
+        drawn = charts.prior_draw(settings.seed)
+        drawn |= {f"prior_{block}": charts.block_prior(block, settings.reading) for block in BLOCKS}
+        if settings.sweep:
+            unused = ("stations", "layout", "positions", "block", "cell")
+            return View(drawn, controls=dict.fromkeys(unused, Control(hidden=True)))
+        own = bool(settings.positions) or settings.layout != "ring"
+        texts = {"hint": _HINT}
+        return View(
+            drawn | {"truth": charts.true_model(problem.cases[0])}, texts, {"stations": Control(hidden=own)}
+        )
+
+    def draw_run(self, settings: TomographySettings, problem: Problem, run: Run, still: View) -> View:
+        if next(iter(run.chains.values())).draws.shape[1] < _FEWEST_DRAWS:
+            # Too few to draw, at the start and as the warm-up's draws are dropped: look a little ahead.
+            run = run.advanced(_FEWEST_DRAWS)
+        found = tomography.findings(problem, run, chosen_point(settings))
+        return _sweep_view(found["sweep"], run) if settings.sweep else _map_view(problem, run, found)
+
+    def python(self, settings: TomographySettings, steps: int | None) -> str:
+        return python_call("tomography", settings, steps) + "\nfindings = tomography.findings(problem, run)"
+
+
+def _standing(run: Run) -> Markup:
+    """How far to trust a finding."""
+    if run.converged:
+        return html("The chains agree (R-hat {:.3f}).", run.rhat)
+    if not run.summaries:
+        return html("<b>Provisional:</b> the chains are still settling.")
+    if run.rhat < run.plan.rhat:
+        return html("<b>Provisional:</b> the draws are still few (R-hat {:.3f}).", run.rhat)
+    return html("<b>Provisional:</b> the chains do not agree (R-hat {:.3f}).", run.rhat)
+
+
+def _finding(case: Case, run: Run, kl: dict[str, Any]) -> Markup:
+    means = {name: draws.mean() for name, draws in case.draws(run).items()}
+    return html(
+        "With {} the ground averages {} in velocity and {} in slowness; the truth is 1.50. "
+        "The mean KL divergence is <b>{}</b> ({}). {}",
+        f"{len(case.stations)} stations" if case.has_data else "no data",
+        *(coloured(f"{mean:.2f} km/s", name) for name, mean in means.items()),
+        kl_text(kl),
+        noise_text(kl) if case.has_data else f"exact; the draws give {kl_text(kl | {'exact': None})}",
+        _standing(run),
+    )
+
+
+def _map_view(problem: Problem, run: Run, found: dict[str, Any]) -> View:
+    case, cell = problem.cases[0], found["cell"]
+    draws, marks = case.draws(run), charts.overlay(case, cell["index"])
+    summary = cell_text(cell)
+    drawn = {
+        "disagreement": charts.disagreement_map(case, found["kl"], marks),
+        "marginals": charts.marginals(case, problem.settings.reading, draws, cell, summary),
+    }
+    for name, values in draws.items():
+        drawn |= charts.posterior_maps(name, values, marks)
+    return View(drawn, {"finding": _finding(case, run, found["kl"]), "cell": summary})
+
+
+def _sweep_view(rows: list[dict[str, Any]], run: Run) -> View:
+    sentences = []
+    for block in BLOCKS:
+        own = [row for row in rows if row["block"] == block]
+        rises = [
+            f"from {a['stations']} to {b['stations']}"
+            for a, b in pairwise(own)
+            if b["estimate"] > a["estimate"]
+        ]
+        sentences.append(
+            f"With {block} × {block} blocks the mean KL divergence goes from {kl_text(own[0])} with no "
+            f"stations to {kl_text(own[-1])} with {own[-1]['stations']}, "
+            + (
+                f"but the estimate rises {' and '.join(rises)}."
+                if rises
+                else "and its estimate falls at every step."
+            )
+        )
+    summary = " ".join(sentences)
+    texts = {
+        "finding": html("{} {}", summary, _standing(run)),
+        "sweep_table": table(*sweep_table(rows), "The sweep"),
+    }
+    return View({"sweep": charts.sweep(rows, summary)}, texts)
+
+
+PAGE = TomographyPage()
