@@ -40,7 +40,7 @@ def _standard_nodes(count: int) -> tuple[Array, Array]:
 
 
 @dataclass(frozen=True)
-class Density:
+class Tabulated:
     """A normalised density ``pdf`` at the points ``x``. ``mass`` is its integral before normalising."""
 
     x: Array
@@ -50,15 +50,15 @@ class Density:
     sd: float
 
 
-def normalised(grid: Nodes, values: Array) -> Density:
+def normalised(grid: Nodes, values: Array) -> Tabulated:
     """The density that is proportional to ``values`` at the nodes."""
     mass = float(grid.weights @ values)
     pdf = values / mass
     mean = float(grid.weights @ (pdf * grid.x))
-    return Density(grid.x, pdf, mass, mean, float(np.sqrt(grid.weights @ (pdf * (grid.x - mean) ** 2))))
+    return Tabulated(grid.x, pdf, mass, mean, float(np.sqrt(grid.weights @ (pdf * (grid.x - mean) ** 2))))
 
 
-def marginals(grid: Nodes, joint: Array) -> tuple[Density, Density]:
+def marginals(grid: Nodes, joint: Array) -> tuple[Tabulated, Tabulated]:
     """The densities of the first and second unknown, from ``joint[first, second]`` at the nodes."""
     return normalised(grid, joint @ grid.weights), normalised(grid, grid.weights @ joint)
 
@@ -76,6 +76,7 @@ def minimum(function: Callable[..., Array], box: Sequence[Interval]) -> tuple[fl
     for _ in range(ZOOM_ROUNDS):
         axes = [np.linspace(low, high, ZOOM_POINTS) for low, high in box]
         values = function(*np.ix_(*axes))
-        best = list(zip(axes, np.unravel_index(np.argmin(values), values.shape), strict=True))
+        indices = map(int, np.unravel_index(np.argmin(values), values.shape))
+        best = list(zip(axes, indices, strict=True))
         box = [(axis[max(index - 1, 0)], axis[min(index + 1, ZOOM_POINTS - 1)]) for axis, index in best]
     return tuple(float(axis[index]) for axis, index in best)

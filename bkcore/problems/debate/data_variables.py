@@ -10,7 +10,9 @@ from typing import Literal
 import numpy as np
 
 from ...arrays import Array
-from ..quadrature import Density, minimum, normalised
+from ...bands.catalogue import power_of
+from ...bands.rule import volume_factor
+from ..quadrature import Tabulated, minimum, normalised
 from .cells import BOUNDS, SIGMA, TIMES, VELOCITIES, likelihood, travel_time, uniform
 
 Where = Literal["data", "prediction"]
@@ -21,7 +23,7 @@ SIGMA_SEARCH = (0.02, 0.5)  # s
 class Inference:
     """The three results that the note discusses, and the posterior of the first cell's velocity."""
 
-    posterior: Density
+    posterior: Tabulated
     map: float  # km/s, per unit velocity
     bayes_factor: float  # for one velocity shared by both cells, against two
     best_sigma: float  # s: the empirical-Bayes estimate, which maximises the shared model's evidence
@@ -34,16 +36,16 @@ class Report:
     power: float
     where: Where
 
-    def slope(self, time: Array | float) -> Array | float:
+    def slope(self, time: Array | float) -> Array:
         """|dx/dt| at a time in s."""
-        return abs(self.power or 1.0) * time ** (self.power - 1)
+        return volume_factor([power_of("t", self.power)], {"t": time})
 
     def likelihood(self, velocity: Array, time: float, sigma: Array | float = SIGMA) -> Array:
         """The density of the reported datum, per unit x."""
         at = time if self.where == "data" else travel_time(velocity)
         return likelihood(velocity, time, sigma) / self.slope(at)
 
-    def posterior(self, time: float) -> Density:
+    def posterior(self, time: float) -> Tabulated:
         """The velocity of one cell, given its time."""
         return normalised(VELOCITIES, uniform(VELOCITIES.x) * self.likelihood(VELOCITIES.x, time))
 

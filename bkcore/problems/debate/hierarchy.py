@@ -6,19 +6,19 @@ import numpy as np
 from scipy.special import k0
 
 from ...arrays import Array
-from ..quadrature import Density, gaussian, marginals, nodes, normalised
+from ..quadrature import Tabulated, gaussian, marginals, nodes, normalised
 from .cells import TIMES, VELOCITIES, likelihood, uniform
 
 SCALES = nodes(0.0, 7.0, 120)  # A unit half-normal has 3e-12 of its mass beyond 7.
 SIGMA_BOUNDS = (0.05, 0.2)  # s
 
 
-def fixed_sigma(sigma: float) -> Density:
+def fixed_sigma(sigma: float) -> Tabulated:
     """The posterior of one cell's velocity when the noise is taken to be ``sigma`` s."""
     return normalised(VELOCITIES, uniform(VELOCITIES.x) * likelihood(VELOCITIES.x, TIMES[0], sigma))
 
 
-def unknown_sigma() -> Density:
+def unknown_sigma() -> Tabulated:
     """The same with σ as a parameter, uniform between ``SIGMA_BOUNDS``, and integrated out."""
     sigmas = nodes(*SIGMA_BOUNDS, 24)
     averaged = sigmas.weights @ likelihood(VELOCITIES.x, TIMES[0], sigmas.x[:, None]) / sigmas.weights.sum()
@@ -29,13 +29,13 @@ def unknown_sigma() -> Density:
 class Hierarchy:
     """Posteriors under m ~ N(0, δ²), y ~ N(km, λ²), with δ and λ unit half-normals."""
 
-    spread: Density  # of δ
-    noise: Density  # of λ
+    spread: Tabulated  # of δ
+    noise: Tabulated  # of λ
     evidence: float
     mean: float  # of m
 
 
-def scale_prior() -> Density:
+def scale_prior() -> Tabulated:
     """The prior of δ and of λ. It takes no argument: neither k nor y has any part in it."""
     return normalised(SCALES, 2 * gaussian(SCALES.x, 1.0))
 

@@ -1,0 +1,37 @@
+"""Invert one reflection coefficient, in (v, ρ) and in (v, I)."""
+
+from argparse import ArgumentParser, Namespace
+
+from bkcore.settings.impedance import ImpedanceSettings
+
+from .common import add_settings, complete, print_json, print_run, print_table, read_settings, run_results
+
+
+def configure(parser: ArgumentParser) -> None:
+    add_settings(parser, ImpedanceSettings)
+
+
+def run(arguments: Namespace) -> None:
+    settings = read_settings(arguments, ImpedanceSettings)
+    from bkcore.problems import impedance
+
+    problem = impedance.prepare(settings)
+    sampled = complete(impedance.start(problem), arguments)
+    exact = {
+        name: {
+            "mean": [layer.mean for layer in layers],
+            "sd": [layer.sd for layer in layers],
+            "map": problem.map(name, settings.per),
+            "map_per_unit": settings.per,
+        }
+        for name, layers in problem.posteriors.items()
+    }
+    if arguments.json:
+        print_json(run_results(sampled) | {"exact": exact, "least_misfit": problem.least_misfit})
+        return
+    print("Exact posterior velocities, in km/s, by quadrature\n")
+    print_table(["", *problem.posteriors], problem.rows(settings.per))
+    print("\nThe same, from the chains\n")
+    print_run(sampled)
+    if problem.warning:
+        print(problem.warning)

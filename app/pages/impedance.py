@@ -1,0 +1,100 @@
+"""The page /impedance."""
+
+from markupsafe import Markup
+
+from bkcore.problems import impedance
+from bkcore.problems.impedance import Problem
+from bkcore.problems.impedance_exact import density
+from bkcore.sampling.run import Run
+from bkcore.settings.impedance import ImpedanceSettings
+
+from ..markup import coloured, html, note, table
+from . import impedance_charts as charts
+from .base import Control, Page, Upload, View, python_call
+from .impedance_charts import NAMES, SYMBOLS, Peak
+
+
+class ImpedancePage(Page):
+    slug = "impedance"
+    title = "Impedance"
+    settings = ImpedanceSettings
+    command = "impedance"
+    view_only = ("per",)
+    pace = 800
+
+    def prepare(self, settings: ImpedanceSettings, upload: Upload | None) -> Problem:
+        return impedance.prepare(settings)
+
+    def start(self, problem: Problem) -> Run:
+        return impedance.start(problem)
+
+    def draw(self, settings: ImpedanceSettings, problem: Problem) -> View:
+        per, both = settings.per, settings.layers == 2
+        peaks = {name: problem.map(name, per) for name in NAMES}
+        drawn = {"rho": charts.densities(problem), "misfit": charts.misfits(problem, peaks, per)}
+        for name, peak in peaks.items():
+            drawn[f"posterior_{name}"] = charts.posterior(problem, name, peak, per)
+            drawn[f"plane_{name}"] = charts.plane(name)
+            if both:
+                drawn[f"pair_{name}"] = charts.pair(problem, name, peak, per)
+        texts = {
+            "finding": _finding(problem),
+            "minima": _minima(peaks, per),
+            "exact": table(["Exact, in km/s", *NAMES.values()], problem.rows(per), "Exact results"),
+        }
+        if problem.warning:
+            texts["warning"] = note(problem.warning, "warning")
+        return View(drawn, texts, dict.fromkeys(("top_velocity", "top_density"), Control(hidden=both)))
+
+    def draw_run(self, settings: ImpedanceSettings, problem: Problem, run: Run, still: View) -> View:
+        draws = {name: chains.pooled for name, chains in run.chains.items()}
+        rhos = {name: density(each) for name, each in draws.items()}
+        drawn = {"rho": charts.with_histograms(still.charts["rho"], rhos)}
+        for name, each in draws.items():
+            slot = f"posterior_{name}"
+            drawn[slot] = charts.with_histograms(still.charts[slot], {name: each}, "chains")
+            if settings.layers == 2:
+                drawn[f"pair_{name}"] = charts.with_draws(still.charts[f"pair_{name}"], each, name)
+        return View(drawn, {"sampled": _sampled(problem, run)})
+
+    def python(self, settings: ImpedanceSettings, steps: int | None) -> str:
+        return python_call("impedance", settings, steps)
+
+
+def _finding(problem: Problem) -> Markup:
+    first, second = (problem.posteriors[name][-1] for name in NAMES)
+    return html(
+        "From one datum and one prior, the lower layer’s mean velocity is <b>{:.3f}</b> km/s in {} and "
+        "<b>{:.3f}</b> km/s in {}: a gap of {:.2f} posterior standard deviations.",
+        first.mean,
+        coloured(NAMES["velocity"], "velocity"),
+        second.mean,
+        coloured(NAMES["impedance"], "impedance"),
+        abs(first.mean - second.mean) / first.sd,
+    )
+
+
+def _minima(peaks: dict[str, Peak], per: str) -> Markup:
+    places = [html("{} in {}", _place(peak), coloured(NAMES[name], name)) for name, peak in peaks.items()]
+    return html("Per unit {}, the best model is {}, and {}.", SYMBOLS[per], *places)
+
+
+def _place(peak: Peak) -> Markup:
+    if len(peak) == 2:
+        return html("any point of the ridge v₂/v₁ = <b>{:.4f}</b>", peak[0][1] / peak[0][0])
+    if len(peak[0]) == 2:
+        return html("v₁ = <b>{:.3f}</b>, v₂ = <b>{:.3f}</b> km/s", *peak[0])
+    return html("v₂ = <b>{:.3f}</b> km/s", *peak[0])
+
+
+def _sampled(problem: Problem, run: Run) -> Markup:
+    """The chains' means with their Monte Carlo errors; dots until there are enough draws."""
+    rows = []
+    for layer, name in enumerate(problem.names):
+        cells = [f"{each.mean[layer]:.4f} ± {each.mcse[layer]:.4f}" for each in run.summaries.values()]
+        rows.append([f"{name}: mean ± Monte Carlo error", *(cells or ["…"] * len(NAMES))])
+    heading = "Chains, in km/s" if run.converged else "Chains (provisional), in km/s"
+    return table([heading, *NAMES.values()], rows, "Results of the chains")
+
+
+PAGE = ImpedancePage()
