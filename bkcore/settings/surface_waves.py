@@ -68,7 +68,7 @@ class SurfaceWaveSettings(Settings):
         None, 1e-4, 5000, label="Depth", help="To the half-space.", unit="km", log=True
     )
     thickening: float | None = number(
-        None, 1, 100, label="Thickening", help="The deepest layer's thickness over the top one's.", log=True
+        None, 1, 1000, label="Thickening", help="The deepest layer's thickness over the top one's.", log=True
     )
     lower_top: float | None = _bound("Least vs, top", "The prior's lower bound in the top layer.")
     upper_top: float | None = _bound("Greatest vs, top", "The prior's upper bound in the top layer.")

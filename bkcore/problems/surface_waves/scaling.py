@@ -10,10 +10,11 @@ import numpy as np
 from ...errors import InputError
 from ...files.curves import Curve
 from .earth import Earth
-from .starts import fitted_model
+from .starts import fitted_start
 
 # Bounds on vs: at the top, in units of the slowest datum, and the lower one at the bottom, of the fastest.
-NARROW, MIDDLING, WIDE = (0.7, 1.3, 0.95), (0.6, 1.6, 0.7), (0.4, 2.0, 0.4)
+NARROW, MIDDLING, WIDE = (0.7, 1.3, 0.95), (0.6, 1.6, 0.7), (0.4, 5.0, 0.4)
+THICKENINGS = (1.0, 2.0, 3.0, 5.0, 10.0, 20.0, 50.0, 100.0, 200.0, 500.0, 1000.0)
 
 
 def scaled_to(curve: Curve, given: Mapping[str, Any]) -> Earth:
@@ -26,7 +27,7 @@ def scaled_to(curve: Curve, given: Mapping[str, Any]) -> Earth:
     for factors in (NARROW, MIDDLING, WIDE):
         try:
             earth = replace(_candidate(curve, *factors), **given)
-            best = fitted_model(curve, earth, np.zeros(earth.layers))
+            best = fitted_start(curve, earth, np.random.default_rng(0), scatter=0)
         except InputError as fault:
             faults.append(fault)
         else:
@@ -37,14 +38,16 @@ def scaled_to(curve: Curve, given: Mapping[str, Any]) -> Earth:
 
 
 def _candidate(curve: Curve, lower_top: float, upper_top: float, lower_bottom: float) -> Earth:
-    """A surface wave feels about a third of its wavelength, and the shortest sets the finest detail."""
+    """A surface wave feels about a third of its wavelength, and the top layer is a twelfth of the shortest."""
     wavelengths = curve.periods * curve.velocity
     slowest, fastest = float(curve.velocity.min()), float(curve.velocity.max())
     # Soil can lie on far faster rock, but little in the crust or upper mantle passes 5 km/s.
     ceiling = min(2.5 * fastest, max(5.0, 1.3 * fastest))
+    depth = float(wavelengths.max()) / (2.5 if curve.wave == "rayleigh" else 3.0)
+    tops = [Earth(depth=depth, thickening=ratio).thickness[0] for ratio in THICKENINGS]
     return Earth(
-        depth=_rounded(float(wavelengths.max()) / (2.5 if curve.wave == "rayleigh" else 3.0)),
-        thickening=_rounded(min(float(wavelengths.max() / wavelengths.min()), 30.0) ** 0.9),
+        depth=_rounded(depth),
+        thickening=THICKENINGS[np.abs(np.log(tops) - np.log(wavelengths.min() / 12)).argmin()],
         lower_top=_rounded(lower_top * slowest),
         lower_bottom=_rounded(lower_bottom * fastest),
         upper_top=_rounded(min(upper_top * slowest, ceiling)),

@@ -11,17 +11,16 @@ from .earth import Earth
 
 STEP = 1e-4
 MOST_EVALUATIONS = 40
+GUESSES, GUESS_PERIODS = 300, 16
 
 
-def fitted_start(curve: Curve, earth: Earth, generator: np.random.Generator) -> Array:
-    """Return vs for each layer: a fit to the data, drawn towards a random model from the prior."""
-    return fitted_model(curve, earth, generator.standard_normal(earth.layers))
+def fitted_start(curve: Curve, earth: Earth, generator: np.random.Generator, scatter: float = 1.0) -> Array:
+    """Return vs for each layer: a least-squares fit, drawn towards a random model from the prior.
 
-
-def fitted_model(curve: Curve, earth: Earth, anchor: Array) -> Array:
-    """The least-squares vs, damped towards ``anchor``: a model in standard normal coordinates."""
-    bounds = earth.tied_bounds
-    lower, upper = bounds.T
+    With no ``scatter`` it is drawn towards the middle of the bounds.
+    """
+    lower, upper = earth.tied_bounds.T
+    anchor = scatter * generator.standard_normal(earth.layers)
 
     def model(normal: Array) -> Array:
         return lower + (upper - lower) * ndtr(normal)
@@ -34,23 +33,34 @@ def fitted_model(curve: Curve, earth: Earth, anchor: Array) -> Array:
         nearby = residuals(normal + STEP * np.eye(earth.layers + 1, earth.layers))
         return np.nan_to_num(nearby[:-1] - nearby[-1]).T / STEP
 
-    for vs in _first_guesses(curve, earth, bounds):
-        first = ndtri(np.clip((vs - lower) / (upper - lower), 1e-3, 1 - 1e-3))
+    fits = []
+    for first in ndtri(_guesses(curve, earth, generator)):
         if np.isfinite(residuals(first)).all():
-            return model(least_squares(residuals, first, jacobian, max_nfev=MOST_EVALUATIONS, ftol=1e-3).x)
-    raise InputError(
-        "No model within these bounds traps a wave at every period. "
-        "Raise upper-bottom, the greatest vs in the half-space."
-    )
+            fits.append(least_squares(residuals, first, jacobian, max_nfev=MOST_EVALUATIONS, ftol=1e-3))
+            if np.mean(fits[-1].fun[: -earth.layers] ** 2) < 1:  # Otherwise it may be a local minimum.
+                break
+    if not fits:
+        raise InputError(
+            "No model within these bounds traps a wave at every period. "
+            "Raise upper-bottom, the greatest vs in the half-space."
+        )
+    return model(min(fits, key=lambda fit: fit.cost).x)
 
 
-def _first_guesses(curve: Curve, earth: Earth, bounds: Array) -> tuple[Array, Array]:
-    """The velocities laid out at a third of their wavelengths; then the model surest to trap a wave."""
-    order = np.argsort(curve.periods * curve.velocity)
-    rising = np.maximum.accumulate(curve.velocity[order])
-    guess = np.interp(earth.edges[1:], (curve.periods * curve.velocity)[order] / 3, rising)
-    guess *= np.linspace(1.0, 1.2, earth.layers)
-    margin = 0.05 * np.ptp(bounds, axis=1)
-    return np.clip(guess, bounds[:, 0] + margin, bounds[:, 1] - margin), np.append(
-        bounds[:-1, 0], bounds[-1, 1]
-    )
+def _guesses(curve: Curve, earth: Earth, generator: np.random.Generator) -> Array:
+    """The best of many simple profiles, then the one surest to trap a wave, as shares of the bounds.
+
+    Each rises from a random top to a random bottom, gently or in one step, at a random depth.
+    """
+    lower, upper = earth.tied_bounds.T
+    top, bottom, middle, sharpness = generator.random((4, GUESSES, 1))
+    top, bottom = lower[0] + top * (upper[0] - lower[0]), lower[-1] + bottom * (upper[-1] - lower[-1])
+    rise = ndtr((np.linspace(0, 1, earth.layers) - middle) * 40**sharpness)
+    vs = top + (bottom - top) * (rise - rise[:, :1]) / (rise[:, -1:] - rise[:, :1])
+    shares = np.clip((vs - lower) / (upper - lower), 0.02, 0.98)
+
+    few = np.argsort(curve.periods)[:: -(-len(curve.periods) // GUESS_PERIODS)]
+    predicted = earth.predict(curve, lower + shares * (upper - lower), curve.periods[few])
+    misfit = np.abs(np.log(predicted.clip(1e-9) / curve.velocity[few])).sum(axis=1)
+    surest = np.append(np.full(earth.layers - 1, 1e-3), 1 - 1e-3)
+    return np.array([*shares[np.argsort(misfit)[:3]], surest])

@@ -1,0 +1,69 @@
+"""The surface-wave command, and the page without a browser."""
+
+import json
+
+import numpy as np
+import pytest
+
+from bkapp.cli import main
+from bkapp.pages.base import Upload
+from bkapp.pages.surface_waves import PAGE
+from bkcore.settings.surface_waves import SurfaceWaveSettings
+
+SOIL = "frequency_hz;velocity_m_s\n4;260\n6;215,5\n9;190\n14;178\n"
+
+
+def test_the_command_prints_json(capsys):
+    assert main(["surface-waves", "--json"]) == 0
+    report = json.loads(capsys.readouterr().out)
+    assert report["synthetic"]
+    assert report["converged"]
+    half_space = {name: result["mean"][-1] for name, result in report["results"].items()}
+    assert half_space == pytest.approx({"velocity": 3.948, "slowness": 4.271, "impedance": 3.796}, abs=0.05)
+    assert report["differences"]["slowness"]["resolved"][-1]
+
+
+def test_the_command_says_what_it_read_before_its_results(tmp_path, capsys):
+    (path := tmp_path / "soil.csv").write_text(SOIL)
+    assert main(["surface-waves", str(path), "--wave", "rayleigh", "--kind", "phase", "--steps", "400"]) == 0
+    out, err = capsys.readouterr()
+    assert out.startswith("Rayleigh phase velocity, 4 points")
+    assert "half-space below 26 m" in out
+    assert "cannot fit" not in err
+
+
+def test_the_command_does_not_guess_bare_columns(tmp_path, capsys):
+    (path := tmp_path / "bare.txt").write_text("2 3.0\n4 3.1\n")
+    assert main(["surface-waves", str(path)]) == 2
+    assert "columns" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("experiment", "panels"), [("compare", 3), ("control", 3), ("power", 2), ("powers", 6), ("design", 2)]
+)
+def test_each_experiment_draws_from_its_first_frame(experiment, panels):
+    settings = SurfaceWaveSettings(experiment=experiment)
+    problem = PAGE.prepare(settings, None)
+    still, run = PAGE.draw(settings, problem), PAGE.start(problem)
+    assert "Synthetic" in still.texts["read"]
+    for moment in (run, run.completed(400)):
+        view = PAGE.draw_run(settings, problem, moment, still)
+        assert sum(name.startswith("posterior") for name in view.charts) == panels
+        assert ("design" in view.charts) == (experiment == "design")
+    mean = view.charts["posterior1"].layers[1]
+    np.testing.assert_allclose(mean.x[::2], next(iter(moment.summaries.values())).mean)
+    assert view.texts["finding"].startswith("Provisional")
+
+
+def test_an_unlabelled_upload_becomes_a_question_and_stays_text():
+    settings = SurfaceWaveSettings()
+    problem = PAGE.prepare(settings, Upload("bare.txt", b"# <b>mine</b>\n2 3.0\n4 3.1\n"))
+    assert PAGE.start(problem) is None
+    assert "&lt;b&gt;mine" in PAGE.draw(settings, problem).texts["read"]
+
+
+def test_a_click_sets_the_wish_and_a_power_picks_its_experiment():
+    settings, refused = PAGE.settle(SurfaceWaveSettings(), {"wish": "4.1234,12.345"})
+    assert (settings.experiment, settings.wanted, settings.at_depth, refused) == ("design", 4.12, 12.3, [])
+    assert PAGE.settle(SurfaceWaveSettings(), {"wish": "nonsense"})[0] == SurfaceWaveSettings()
+    assert PAGE.settle(SurfaceWaveSettings(), {"power": "0.5"})[0].experiment == "power"

@@ -1,0 +1,153 @@
+"""The surface-wave inversions against reference posteriors, and the control that must be able to fail."""
+
+import json
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from bkcore.problems import surface_waves
+from bkcore.problems.surface_waves.earth import Earth, synthetic_curve
+from bkcore.problems.surface_waves.findings import cautions, finding
+from bkcore.problems.surface_waves.free import free_target
+from bkcore.problems.surface_waves.priors import PARAMETRISATIONS, prior, with_power
+from bkcore.problems.surface_waves.results import confirmation, differences, misfits
+from bkcore.problems.surface_waves.tied import tied_target
+from bkcore.settings.surface_waves import SurfaceWaveSettings
+
+# Ten million Metropolis steps for each prior vs^exponent; a mean's error is under 0.005 km/s.
+POSTERIORS = json.loads(Path(__file__).with_name("surface_wave_reference.json").read_text())
+REFERENCE = {posterior["exponent"]: posterior for posterior in POSTERIORS}
+
+
+@cache
+def finished(**settings):
+    problem = surface_waves.prepare(SurfaceWaveSettings(**settings))
+    return problem, surface_waves.start(problem).completed()
+
+
+def errors_off(summary, exponent):
+    return np.abs(summary.mean - REFERENCE[exponent]["mean"]) / np.hypot(summary.mcse, 0.005)
+
+
+def test_the_default_problem_is_the_published_one():
+    curve, bounds = synthetic_curve(), Earth().tied_bounds
+    assert curve.velocity.tolist() == [2.859, 2.975, 3.076, 3.128, 3.179, 3.23, 3.28, 3.412]
+    np.testing.assert_allclose(curve.sigma, 0.04 * curve.velocity)
+    np.testing.assert_allclose(bounds[[0, -1]], [[1.5, 4.3 * 1.7 / 1.73], [2.2, 5 * 1.7 / 1.73]])
+
+
+@pytest.mark.parametrize(
+    ("coordinates", "exponent"),
+    [
+        *zip(PARAMETRISATIONS.values(), (0, 2, -1), strict=True),
+        *((with_power(a), 1 - a) for a in (-4, 0, 0.5, 3)),
+    ],
+)
+def test_the_rule_gives_each_prior(coordinates, exponent):
+    vs = np.array([0.1, 1.0, 4.5])
+    ratio = prior(coordinates, 1.9)(vs) / vs**exponent
+    np.testing.assert_allclose(ratio, ratio[0], rtol=1e-9)
+
+
+@pytest.mark.parametrize(
+    ("experiment", "name", "exponent"),
+    [
+        ("compare", "velocity", 0),
+        ("compare", "slowness", 2),
+        ("compare", "impedance", -1),
+        ("powers", "power 2", -1),
+        ("powers", "power 0.5", 0.5),
+        ("powers", "power -0.5", 1.5),
+        ("powers", "power -2", 3),
+    ],
+)
+def test_posteriors_match_the_reference(experiment, name, exponent):
+    _, run = finished(experiment=experiment)
+    summary = run.summaries[name]
+    assert run.converged
+    assert errors_off(summary, exponent).max() < 4
+    np.testing.assert_allclose(summary.sd, REFERENCE[exponent]["sd"], rtol=0.07)
+    assert errors_off(summary, 3 if exponent < 1 else 0).max() > 10
+
+
+def test_the_means_differ_but_the_fits_do_not():
+    problem, run = finished(experiment="compare")
+    assert all(each.resolved[-1] for each in differences(run).values())
+    fits = misfits(problem, run)
+    assert np.ptp([fit.rms for fit in fits.values()]) < 0.1
+    assert cautions(problem, run, fits) == []
+    assert f"{run.summaries['slowness'].mean[-1]:.2f} km/s with slowness" in finding(problem, run)
+
+
+def test_noise_is_not_reported_as_an_effect():
+    problem, run = finished(experiment="power", power=1)
+    assert np.abs(differences(run)["power"].value).max() > 0.005
+    assert "no more than Monte Carlo noise" in finding(problem, run)
+
+
+def test_without_the_constraint_the_three_agree():
+    problem, run = finished(experiment="control")
+    assert run.converged
+    assert "the three agree" in finding(problem, run)
+    vs, vp, density = np.split(run.chains["slowness"].pooled, 3, axis=1)
+    assert (vp > vs).all()
+    assert (vp / vs).std() > 0.3
+    assert density.std() > 0.7
+
+
+@pytest.mark.parametrize("name", ["slowness", "impedance"])
+def test_dropping_a_jacobian_breaks_the_agreement(name):
+    problem, right = finished(experiment="control")
+    wrong = free_target(problem.curve, problem.earth, name, jacobian=False)
+    problem = replace(problem, targets={"velocity": problem.targets["velocity"], name: wrong})
+    run = surface_waves.start(problem).completed()
+
+    def vp_shift(run):
+        return (run.chains[name].pooled - run.chains["velocity"].pooled)[:, 15:30].mean()
+
+    assert abs(vp_shift(right)) < 0.03 < 0.2 < abs(vp_shift(run))
+    if name == "slowness":  # Impedance's Jacobian is 1/vp, which Love waves and vs barely feel.
+        assert "do not agree" in finding(problem, run)
+
+
+@pytest.mark.parametrize("wave", ["love", "rayleigh"])
+@pytest.mark.parametrize("kind", ["phase", "group"])
+@pytest.mark.parametrize("name", ["tied", *PARAMETRISATIONS])
+def test_gradients_match_differences(wave, kind, name):
+    curve, earth = synthetic_curve(wave, kind), Earth(layers=6)
+    target = tied_target(curve, earth, np.square) if name == "tied" else free_target(curve, earth, name)
+    position = np.random.default_rng(5).normal(0, 0.7, len(target.names))
+    position[5] = 1.5  # a half-space fast enough to trap the wave
+    gradient = np.zeros((2, position.size))
+
+    def terms(at):
+        return np.array(target.log_density(target.model, target.scratch, at, gradient))
+
+    expected = (
+        np.transpose([terms(position + e) - terms(position - e) for e in 1e-3 * np.eye(position.size)]) / 2e-3
+    )
+    terms(position)
+    for found, wanted in zip(gradient, expected, strict=True):
+        np.testing.assert_allclose(found, wanted, atol=0.01 * np.abs(wanted).max())
+
+
+def test_a_model_with_no_trapped_mode_is_rejected():
+    target = tied_target(synthetic_curve(), Earth(), np.ones_like)
+    slow_half_space = np.append(np.zeros(14), -3.0)
+    assert target.log_density(target.model, target.scratch, slow_half_space, np.zeros((2, 15)))[1] == -np.inf
+
+
+def test_a_wanted_mean_gives_its_power():
+    problem, run = finished(experiment="design", at_depth=20, wanted=REFERENCE[2]["mean"][-1])
+    assert problem.design.power == pytest.approx(-1, abs=0.2)
+    assert confirmation(problem, run)[2]
+    assert "confirms it" in finding(problem, run)
+
+
+def test_an_impossible_wish_is_refused():
+    problem, run = finished(experiment="design", at_depth=0.5, wanted=4)
+    assert not problem.design.reachable
+    assert "No power in range gives a mean of 4 km/s at 0–1 km" in finding(problem, run)
