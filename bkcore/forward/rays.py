@@ -10,7 +10,7 @@ from bkcore.arrays import Array
 from bkcore.jit import kernel
 
 from .cell_graph import IS_CHORD, LENGTH, RING, RING_X, RING_Y, node_number
-from .first_arrivals import DOORS, Survey, closeness, shortcut, solve_sources
+from .first_arrivals import DOORS, Survey, shortcut, solve_sources
 from .lanes import WIDTH, add_product, at_smallest, distance, load, store, where_less
 
 _CHORD = np.where(IS_CHORD, LENGTH, np.float32(np.inf))
@@ -45,11 +45,11 @@ def _link(survey: Survey, first: int, links: Array) -> None:
 
 
 @kernel
-def trace_rays(survey: Survey, links: Array, path: Array) -> int:
-    """Write the rays of the last `all_pairs`, pair after pair, and return how many vertices they took.
+def trace_rays(survey: Survey, times: Array, links: Array, path: Array) -> int:
+    """Write the rays of the `times` just found by `all_pairs`, and return how many vertices they took.
 
     A row of `path` is x, y in cells, then the number of the cell crossed on the way to that vertex,
-    or -1 where a ray begins, at its receiver. `links` is room shaped like `survey.times`. If `path`
+    or -1 where a pair's ray begins, at its receiver. `links` is room shaped like `survey.times`. If `path`
     is too short, the count is its whole length and the contents are not to be used.
     """
     cell, count = survey.door_cell, len(survey.best)
@@ -65,8 +65,8 @@ def trace_rays(survey: Survey, links: Array, path: Array) -> int:
                 return len(path)
             door, place = divmod(int(survey.last_leg[receiver, lane]), RING)
             out, x, y = -1, RING_X[place], RING_Y[place]
-            if closeness(survey, source, receiver) >= 0:
-                way = shortcut(survey, source, receiver, survey.best[receiver, lane])
+            if times[source, receiver] < survey.best[receiver, lane]:
+                way = shortcut(survey, source, receiver, np.float32(1.001 * times[source, receiver] + 1e-30))
                 if way[1] >= 0:
                     _, out, door, x, y = way
             _write_leg(survey, door, x, y, path, at, True)

@@ -43,13 +43,14 @@ def ray_paths(velocity: ArrayLike, cell_size: float, stations: ArrayLike) -> lis
     if count < 2:
         return []
     survey = _survey_of(velocity, cell_size, stations)
-    all_pairs(survey, np.empty((count, count)))
+    times = np.empty((count, count))
+    all_pairs(survey, times)
     rows, columns = np.subtract(survey.slowness.shape, 2)
     links = np.empty_like(survey.times)
     # No ray visits a node twice, and most visit far fewer than the first guess.
     for room in (2 * (rows + columns), 16 * (rows + columns), len(links)):
         path = np.empty((count * (count - 1) // 2 * (room + 8), 3), np.float32)
-        vertices = trace_rays(survey, links, path)
+        vertices = trace_rays(survey, times, links, path)
         if vertices < len(path):
             points = path[:vertices, :2].astype(float) * (cell_size * len(velocity) / rows)
             return [ray[::-1] for ray in np.split(points, np.flatnonzero(path[:vertices, 2] < 0)[1:])]

@@ -158,7 +158,7 @@ def test_rays_join_their_stations_and_their_lengths_are_the_gradient(count):
     survey.slowness[1:-1, 1:-1] = 1 / velocity
     all_pairs(survey, times)
     path = np.empty((20_000, 3), np.float32)
-    vertices = trace_rays(survey, np.empty_like(survey.times), path)
+    vertices = trace_rays(survey, times, np.empty_like(survey.times), path)
     weights, lengths = np.random.default_rng(9).uniform(1, 2, len(pairs(times))), np.zeros(36)
     add_ray_lengths(path, vertices, weights, lengths)
     assert lengths @ (1 / velocity.ravel()) == pytest.approx(weights @ pairs(times), rel=1e-5)

@@ -44,7 +44,7 @@ def log_density(model: Model, scratch: Array, position: Array, gradient: Array) 
 
     # Several times the room that rays need. Without it the gradient is zero, which is slow but valid.
     path = np.empty((len(weights) * 8 * across, 3), np.float32)
-    vertices = trace_rays(survey, aligned_rows(len(survey.times)), path)
+    vertices = trace_rays(survey, times, aligned_rows(len(survey.times)), path)
     if vertices < len(path):
         add_ray_lengths(path, vertices, weights, gradient[1])
     for block in range(len(velocity)):
