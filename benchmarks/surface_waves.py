@@ -23,7 +23,7 @@ from bkcore.sampling.run import Run
 from bkcore.settings.surface_waves import SurfaceWaveSettings
 
 WALKERS, EMCEE_STEPS, EMCEE_WARMUP = 32, 8000, 800
-OUR_STEPS, SEEDS = 2300, (1, 2, 3)
+OUR_STEPS, SEEDS = 2300, range(1, 8)
 
 
 def our_rate(problem, seed):
@@ -37,7 +37,7 @@ def our_rate(problem, seed):
 
 
 def emcee_rate(problem, solver):
-    """The same posterior from the same kind of starts, with the effective size that emcee itself estimates."""
+    """The same posterior from the same kind of starts, with emcee's own estimate of the effective size."""
     curve, thickness = problem.curve, problem.earth.thickness
     lower, upper = problem.earth.tied_bounds.T
     unpaid = [0.0]
@@ -86,7 +86,8 @@ def main():
     theirs = emcee_rate(problem, with_pysurf96 if name == "pysurf96" else with_disba)
     print("Smallest effective sample size a second, one core, warm-up included")
     print(
-        f"ours {ours:,.0f}; emcee with DEMove on {name} {theirs:,.0f}: {ours / theirs:.0f}× (target 30×, aim 100×)\n"
+        f"ours {ours:,.0f}; emcee with DEMove on {name} {theirs:,.0f}: "
+        f"{ours / theirs:.0f}× (target 30×, aim 100×)\n"
     )
 
     print("From settings to the end of the run, on all cores (target for the default: 3 s)")

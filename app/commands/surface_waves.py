@@ -38,7 +38,8 @@ def run(arguments: Namespace) -> None:
     for warning in warnings:
         print(warning, file=sys.stderr)
     if arguments.json:
-        report = _report(problem, finished) | {"finding": finding(problem, finished), "warnings": warnings}
+        report = _report(problem, finished)
+        report.update(finding=finding(problem, finished), warnings=warnings)
         for name, fit in fits.items():
             report["results"][name] |= {"misfit": fit.rms, "fits": fit.acceptable}
         print_json(report)
@@ -54,7 +55,7 @@ def _report(problem: "Problem", run: "Run") -> dict[str, Any]:
     from bkcore.problems.surface_waves.results import confirmation, differences
 
     earth, design = problem.earth, problem.design
-    report = run_results(run) | {
+    report: dict[str, Any] = run_results(run) | {
         "synthetic": problem.synthetic,
         "curve": vars(problem.curve),
         "model": {"thickness": earth.thickness, "vs_bounds": earth.vs_bounds, "vp_vs": earth.vp_vs},

@@ -16,6 +16,7 @@ WAVES = ("love", "rayleigh")
 KINDS = ("phase", "group")
 VP_OVER_VS = 1.73
 LEAST_VP_OVER_VS = math.sqrt(4 / 3)  # below it the bulk modulus is negative
+PRECISION = 1e-9
 
 _DEFAULT = np.empty((0, 0))
 
@@ -111,5 +112,5 @@ def _fill(
             height = thickness[row] if row < len(thickness) else math.inf
             set_layer(layers, row, height, vs[model, row], p_velocity, rho)
         for block in range(len(omega)):
-            speed = velocity(rayleigh, group, layers, load(omega, block), memory, block)[0]
+            speed = velocity(rayleigh, group, layers, load(omega, block), memory, block, PRECISION)[0]
             store(curves, model * len(omega) + block, speed)

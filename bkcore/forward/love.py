@@ -52,8 +52,8 @@ def love_secular(layers: Array, omega: Lanes, decay: Lanes) -> tuple[Lanes, Lane
 def love_changes(layers: Array, nudged: Array, omega: Lanes, decay: Lanes, work: Array, out: Array) -> Lanes:
     """Fill ``out[n, row]`` with the secular function's change when a row becomes ``nudged[n, row]``.
 
-    The function is the Wronskian of the motions from above and from below, at any depth. So one
-    sweep each way serves every layer. The phase velocity is held fixed. Returns the function.
+    The function is the Wronskian of the motions from above and from below, at any depth. So one sweep
+    down, nudging layer after layer, serves them all. The phase velocity is held fixed. Returns the function.
     """
     last = len(layers) - 1
     omega2, slowness2 = omega * omega, decay * decay + layers[last, S_SLOWNESS2]
@@ -63,14 +63,13 @@ def love_changes(layers: Array, nudged: Array, omega: Lanes, decay: Lanes, work:
         store(work, 2 * row + 1, motion[1])
         motion = _climb(motion, layers, row, omega2, slowness2)
     secular = motion[1]
-    motion = spread(1.0), spread(0.0)
-    for row in range(last):
-        displacement, stress = load(work, 2 * row), load(work, 2 * row + 1)
-        for n in range(len(nudged)):
-            above = _climb(motion, nudged[n], row, omega2, slowness2)
-            store(out, n * len(layers) + row, above[0] * stress + above[1] * displacement - secular)
-        motion = _climb(motion, layers, row, omega2, slowness2)
     for n in range(len(nudged)):
-        stress = nudged[n, last, RIGIDITY] * omega * sqrt(slowness2 - nudged[n, last, S_SLOWNESS2])
-        store(out, n * len(layers) + last, motion[0] * stress + motion[1] - secular)
+        table, motion, before = nudged[n], (spread(1.0), spread(0.0)), secular
+        for row in range(last):
+            motion = _climb(motion, table, row, omega2, slowness2)
+            after = motion[0] * load(work, 2 * row + 1) + motion[1] * load(work, 2 * row)
+            store(out, n * len(layers) + row, after - before)
+            before = after
+        stress = table[last, RIGIDITY] * omega * sqrt(slowness2 - table[last, S_SLOWNESS2])
+        store(out, n * len(layers) + last, motion[0] * stress + motion[1] - before)
     return secular

@@ -13,7 +13,6 @@ from .vectors import WIDTH, Lanes, load, maximum, some, spread, sqrt, store, whe
 
 Trial = tuple[Lanes, Lanes]  # a decay, and the secular function there
 
-TOLERANCE = 1e-9  # on the search's last step, relative to the slowness
 DIFFERENCE = 1e-7  # the relative step of the secular function's derivatives
 
 
@@ -64,7 +63,8 @@ def fundamental(
 
     Each trial narrows a bracket by its count of slower modes. The next comes from a rational
     interpolation through the last three, if that is closing in on the fundamental, or else from
-    bisection. So ``memory`` changes how long the search takes, and not where it ends.
+    bisection. So ``memory`` changes how long the search takes, and not where it ends. It ends on a
+    step below ``precision`` times the slowness, and the root is then far better than that.
     """
     floor = layers[len(layers) - 1, S_SLOWNESS2]
     low, high = _bracket(rayleigh, layers, omega)
@@ -128,14 +128,14 @@ def _fastest2(layers: Array) -> float:
 
 @kernel(**OUTER)
 def velocity(
-    rayleigh: bool, group: bool, layers: Array, omega: Lanes, memory: Array, block: int
+    rayleigh: bool, group: bool, layers: Array, omega: Lanes, memory: Array, block: int, precision: float
 ) -> tuple[Lanes, Lanes, Lanes]:
     """Return the velocity in km/s, the decay, and for a group velocity d(decay)/d(ln ω).
 
     With p = 1/c, the group slowness is p + ω dp/dω. Where the secular function's derivatives are
     doubtful, dp/dω comes from the roots at two nearby frequencies.
     """
-    decay, last, previous = fundamental(rayleigh, layers, omega, memory, block, spread(TOLERANCE))
+    decay, last, previous = fundamental(rayleigh, layers, omega, memory, block, spread(precision))
     slowness2 = decay * decay + layers[len(layers) - 1, S_SLOWNESS2]
     drift = spread(0.0)
     if group:

@@ -128,6 +128,11 @@ def _join(above: Minors, below: Minors) -> Lanes:
     return above[0] * below[4] + above[4] * below[0] + 2.0 * above[1] * below[1] - crossed
 
 
+@kernel(**INNER)
+def _stored(work: Array, at: int) -> Minors:
+    return load(work, at), load(work, at + 1), load(work, at + 2), load(work, at + 3), load(work, at + 4)
+
+
 @kernel(**OUTER)
 def rayleigh_changes(
     layers: Array, nudged: Array, omega: Lanes, decay: Lanes, work: Array, out: Array
@@ -144,15 +149,13 @@ def rayleigh_changes(
             store(work, 5 * row + index, minors[index])
         minors = _cross(minors, layers, row, wave, 1.0)[0]
     secular, zero = minors[4], spread(0.0)
-    minors = spread(1.0), zero, zero, zero, zero
-    for row in range(last):
-        at = 5 * row
-        below = load(work, at), load(work, at + 1), load(work, at + 2), load(work, at + 3), load(work, at + 4)
-        for n in range(len(nudged)):
-            above = _cross(minors, nudged[n], row, wave, 1.0)[0]
-            store(out, n * len(layers) + row, _join(above, below) - secular)
-        minors = _cross(minors, layers, row, wave, 1.0)[0]
     for n in range(len(nudged)):
-        below = _half_space(nudged[n], wave, sqrt(wave[2] - nudged[n, last, S_SLOWNESS2]))
-        store(out, n * len(layers) + last, _join(minors, below) - secular)
+        table, minors, before = nudged[n], (spread(1.0), zero, zero, zero, zero), secular
+        for row in range(last):
+            minors = _cross(minors, table, row, wave, 1.0)[0]
+            after = _join(minors, _stored(work, 5 * row))
+            store(out, n * len(layers) + row, after - before)
+            before = after
+        below = _half_space(table, wave, sqrt(wave[2] - table[last, S_SLOWNESS2]))
+        store(out, n * len(layers) + last, _join(minors, below) - before)
     return secular

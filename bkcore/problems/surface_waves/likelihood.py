@@ -14,6 +14,7 @@ from ...forward.vectors import WIDTH, load, store
 from ...jit import kernel
 
 MOST_SOLVED = 64  # Past so many distinct periods, the curve is solved at this many and interpolated.
+PRECISION = 1e-7  # of the root search: far below any datum's error
 NUDGE = 1e-6
 VS, VP, DENSITY = range(3)
 
@@ -80,7 +81,8 @@ def log_likelihood(data: Observations, thickness: Array, space: Workspace) -> fl
         set_layer(layers, row, thickness[row], material[VS, row], material[VP, row], material[DENSITY, row])
     blocks = len(data.omega)
     for block in range(blocks):
-        mode = velocity(data.rayleigh, data.group, layers, load(data.omega, block), space.memory, block)
+        omega = load(data.omega, block)
+        mode = velocity(data.rayleigh, data.group, layers, omega, space.memory, block, PRECISION)
         for index in range(3):
             store(modes, index * blocks + block, mode[index])
     for node in range(modes.shape[1]):

@@ -8,7 +8,7 @@ from .earth import Earth
 from .likelihood import observations
 
 # A step's work is counted in passes of eight Love frequencies through one layer; the default problem's is 15.
-WORK_ALLOWED = 1_000_000
+WORK_ALLOWED = 1_500_000
 FIRST_LOOK = 20_000
 RAYLEIGH_WORK = 3
 

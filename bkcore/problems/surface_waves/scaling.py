@@ -38,7 +38,7 @@ def scaled_to(curve: Curve, given: Mapping[str, Any]) -> Earth:
 
 
 def _candidate(curve: Curve, lower_top: float, upper_top: float, lower_bottom: float) -> Earth:
-    """A surface wave feels about a third of its wavelength, and the top layer is a twelfth of the shortest."""
+    """A surface wave feels about a third of its wavelength, so those set the depth and the top layer."""
     wavelengths = curve.periods * curve.velocity
     slowest, fastest = float(curve.velocity.min()), float(curve.velocity.max())
     # Soil can lie on far faster rock, but little in the crust or upper mantle passes 5 km/s.

@@ -75,4 +75,5 @@ def tied_target(curve: Curve, earth: Earth, prior: Callable[[Array], Array]) -> 
         partial(warp_all, tables),
         earth.names,
         Moves(hamiltonian=1.0),
+        most_leapfrogs=14,
     )
