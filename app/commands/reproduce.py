@@ -1,0 +1,43 @@
+"""Compute our counterpart of each figure of the main paper, test its claims, and write one HTML report."""
+
+from argparse import ArgumentParser, Namespace
+from dataclasses import dataclass
+from pathlib import Path
+
+from bkcore.errors import InputError
+from bkcore.settings.fields import Settings, flag, seed, text
+
+from .common import add_option, read_settings
+
+
+@dataclass(frozen=True)
+class ReportSettings(Settings):
+    figures: str = text("", label="Figures", help="Only these figures, such as 4,9,22; by default all.")
+    quick: bool = flag(False, label="Quick", help="Stop each run at its first diagnostics, for a preview.")
+    seed: int = seed()
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument("--out", required=True, type=Path, metavar="DIR", help="The folder for report.html.")
+    for name, field in ReportSettings.fields().items():
+        add_option(parser, name, field)
+
+
+def run(arguments: Namespace) -> None:
+    settings = read_settings(arguments, ReportSettings)
+
+    from ..report.document import FIGURES, report
+
+    wanted = set(settings.figures.replace(",", " ").split())
+    if unknown := wanted - set(map(str, FIGURES)):
+        raise InputError(f"There is no figure {min(unknown)!r}: they run from 1 to {len(FIGURES)}.")
+    path = arguments.out / "report.html"
+    try:
+        arguments.out.mkdir(parents=True, exist_ok=True)
+        path.touch()  # Fail now, and not after the minutes of sampling.
+    except OSError as error:
+        raise InputError(f"Cannot write {path}: {error.strerror}.") from error
+    numbers = [number for number in FIGURES if not wanted or str(number) in wanted]
+    page, tally = report(numbers, settings.seed, settings.quick)
+    path.write_text(page, encoding="utf-8")
+    print(tally, f"Wrote {path}", sep="\n")

@@ -1,0 +1,102 @@
+"""Compute the figures, and write them with their claims as one HTML file that needs nothing else."""
+
+import base64
+import time
+from collections import Counter
+from collections.abc import Callable, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass
+from importlib.resources import files
+from urllib.parse import urlencode
+
+from jinja2 import Environment, FileSystemLoader
+from tqdm import tqdm
+
+from bkcore import __version__
+from bkcore.sampling.run import Run
+from bkcore.settings.fields import as_text, public_name
+
+from ..charts.figure import draw_figure
+from . import impedance, surface_waves, tomography, toy
+from .parts import STANDARD_ERRORS, Claim, Figure, Pages, Shown
+
+FIGURES: dict[int, Callable[[Pages], Figure]] = dict(
+    sorted((toy.FIGURES | impedance.FIGURES | surface_waves.FIGURES | tomography.FIGURES).items())
+)
+_VERDICTS = {True: "holds", False: "does not hold", None: "too close to call"}
+
+
+@dataclass(frozen=True, eq=False)
+class Section:
+    number: int
+    figure: Figure
+    shown: list[Shown]  # the pages that it was taken from
+    pictures: Future[list[str]]  # an SVG address for each row
+
+    @property
+    def runs(self) -> list[Run]:
+        return [page.run for page in self.shown if page.run]
+
+    @property
+    def provisional(self) -> bool:
+        return not all(run.converged for run in self.runs)
+
+    @property
+    def links(self) -> list[str]:
+        return list(dict.fromkeys(map(_link, self.shown)))
+
+    def verdict(self, claim: Claim) -> str:
+        return _VERDICTS[claim.holds if claim.holds is None else bool(claim.holds)]
+
+
+def compute(numbers: Sequence[int], pages: Pages) -> list[Section]:
+    """Each run samples on all cores, while one more thread draws the figures that are done."""
+    sections = []
+    with (
+        ThreadPoolExecutor(1) as painter,
+        tqdm(total=2 * len(numbers), bar_format="{l_bar}{bar}| {elapsed}") as bar,
+    ):
+        for number in numbers:
+            bar.set_description(f"Figure {number:2}")
+            pages.used = []
+            figure = FIGURES[number](pages)
+            pictures = painter.submit(_paint, figure)
+            pictures.add_done_callback(lambda _: bar.update())
+            sections.append(Section(number, figure, pages.used, pictures))
+            bar.update()
+        painter.shutdown()
+    return sections
+
+
+def tally(sections: Sequence[Section]) -> str:
+    counts = Counter(section.verdict(claim) for section in sections for claim in section.figure.claims)
+    parts = (f"{verdict}: {counts[verdict]}" for verdict in _VERDICTS.values())
+    provisional = sum(len(section.figure.claims) for section in sections if section.provisional)
+    caution = f" Provisional, from chains that have not converged: {provisional}." if provisional else ""
+    return f"Claims checked: {counts.total()} ({'; '.join(parts)}).{caution}"
+
+
+def report(numbers: Sequence[int], seed: int, quick: bool) -> tuple[str, str]:
+    """The report as HTML, and its tally of verdicts."""
+    began = time.perf_counter()
+    sections = compute(numbers, Pages(seed, quick))
+    templates = Environment(loader=FileSystemLoader(str(files("bkapp.static"))), autoescape=True)
+    page = templates.get_template("report.html").render(
+        sections=sections,
+        tally=tally(sections),
+        seed=seed,
+        version=__version__,
+        errors=STANDARD_ERRORS,
+        seconds=time.perf_counter() - began,
+    )
+    return page, tally(sections)
+
+
+def _paint(figure: Figure) -> list[str]:
+    pictures = (draw_figure(charts, "svg", columns=len(charts)) for _, charts in figure.rows)
+    return [f"data:image/svg+xml;base64,{base64.b64encode(svg).decode()}" for svg in pictures]
+
+
+def _link(page: Shown) -> str:
+    query = urlencode({public_name(name): as_text(value) for name, value in page.settings.changes().items()})
+    return f"/{page.slug}?{query}".rstrip("?")

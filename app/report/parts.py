@@ -1,0 +1,112 @@
+"""What a figure of the report is made of, and how a claim gets its verdict."""
+
+from collections.abc import Hashable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from bkcore.arrays import Array
+from bkcore.sampling.diagnostics import summarise
+from bkcore.sampling.run import Run
+from bkcore.settings.fields import Settings
+
+from ..charts.model import Chart, Mark
+from ..pages import load
+
+Verdict = bool | None  # None: too close to call
+STANDARD_ERRORS = 3.0
+
+
+@dataclass(frozen=True, eq=False)
+class Shown:
+    """A page under some settings, once its run is over."""
+
+    slug: str
+    settings: Settings
+    problem: Any
+    run: Any  # a Run, or None for a page that is exact
+    charts: dict[str, Chart]
+
+    def pick(self, *names: str) -> list[Chart]:
+        return [self.charts[name] for name in names]
+
+
+class Pages:
+    """Shows pages without a browser. Figures that share a run sample it once."""
+
+    def __init__(self, seed: int = 1, quick: bool = False) -> None:
+        self.seed, self.quick = seed, quick
+        self.used: list[Shown] = []
+        self._runs: dict[Hashable, tuple[Any, Run | None]] = {}
+
+    def __call__(self, slug: str, *, sample: bool = True, **values: Any) -> Shown:
+        page = load(slug)
+        settings = page.settings(
+            **values, **({"seed": self.seed} if "seed" in page.settings.fields() else {})
+        )
+        key = (page.run_key(settings), sample)
+        if key not in self._runs:
+            problem = page.prepare(settings, None)
+            self._runs[key] = problem, self._completed(page.start(problem)) if sample else None
+        problem, run = self._runs[key]
+        view = page.draw(settings, problem)
+        if run is not None:
+            view |= page.draw_run(settings, problem, run, view)
+        self.used.append(Shown(slug, settings, problem, run, dict(view.charts)))
+        return self.used[-1]
+
+    def _completed(self, run: Run | None) -> Run | None:
+        return run and run.completed(run.checkpoint if self.quick else None)
+
+
+@dataclass(frozen=True)
+class Claim:
+    paper: str  # in our words
+    ours: str  # the numbers that decide it
+    holds: Verdict
+
+
+@dataclass(frozen=True, eq=False)
+class Figure:
+    title: str
+    rows: Sequence[tuple[str, Sequence[Chart]]]  # a caption, and the charts side by side
+    claims: Sequence[Claim]
+    difference: str = ""  # from the paper's data or settings
+
+
+def contrast(run: Run, name: str, base: str, weights: Array) -> tuple[float, float]:
+    """A weighted average of the parameters, in one posterior less another, and its Monte Carlo error."""
+    shares = np.asarray(weights, float)[:, None] / np.abs(weights).sum()
+    first, second = (summarise(run.chains[each].draws @ shares) for each in (name, base))
+    assert first and second
+    return float(first.mean[0] - second.mean[0]), float(np.hypot(first.mcse[0], second.mcse[0]))
+
+
+def larger(first: tuple[float, float], second: tuple[float, float]) -> Verdict:
+    """Compare two values that come with Monte Carlo errors."""
+    return positive(first[0] - second[0], float(np.hypot(first[1], second[1])))
+
+
+def positive(value: float, error: float) -> Verdict:
+    """The sign of a sampled quantity, if its Monte Carlo error allows one."""
+    return bool(value > 0) if abs(value) > STANDARD_ERRORS * error else None
+
+
+def every(verdicts: Iterable[Verdict]) -> Verdict:
+    found = set(verdicts)
+    return False if False in found else None if None in found else True
+
+
+def only(chart: Chart, title: str, *labels: str) -> Chart:
+    """A page's chart with just the layers that have these labels."""
+    layers = [layer for layer in chart.layers if layer.label in labels and isinstance(layer, Mark)]
+    return replace(chart, title=title, layers=layers, summary=title)
+
+
+def with_errors(pairs: Iterable[tuple[float, float]], sign: str = "") -> str:
+    return ", ".join(f"{value:{sign}.3f} ± {error:.3f}" for value, error in pairs)
+
+
+def listed(values: Iterable[float], form: str = ".3f") -> str:
+    return ", ".join(format(value, form) for value in values)

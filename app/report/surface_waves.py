@@ -1,0 +1,139 @@
+"""Figures 8 to 11 and 22: a Love-wave dispersion curve."""
+
+from dataclasses import replace
+from itertools import pairwise
+
+import numpy as np
+
+from bkcore.arrays import Array
+from bkcore.problems.surface_waves import start
+from bkcore.problems.surface_waves.priors import PAPER_POWERS, power_name
+from bkcore.problems.surface_waves.results import RESOLVED, differences, misfits
+
+from .parts import Claim, Figure, Pages, Shown, contrast, every, larger, listed, only, positive, with_errors
+
+SYNTHETIC = (
+    "The paper inverts a real curve from Edinburgh, which it gives, like its prior bounds, only in a figure. "
+    "Ours is synthetic, at the same periods, with bounds of our own: directions compare, sizes do not."
+)
+REPEATS = 48  # The shallow trade-off is smaller than the Monte Carlo error of one run.
+THREE = ("posterior1", "posterior2", "posterior3")
+
+
+def figure_8(pages: Pages) -> Figure:
+    page = pages("surface-waves")
+    curve, earth = page.problem.curve, page.problem.earth
+    error = 100 * np.mean(curve.sigma / curve.velocity)
+    claim = Claim(
+        "The set-up: 15 layers, eight periods from 4 to 15 s, and errors of about 4 %.",
+        f"{earth.layers} layers; periods of {listed(curve.periods, 'g')} s; errors of {error:.1f} %.",
+        earth.layers == 15 and sorted(curve.periods) == [4, 6, 8, 9, 10, 11, 12, 15] and round(error) == 4,
+    )
+    bounds = only(page.charts["posterior1"], "Bounds of the prior", "prior bounds")
+    data = only(page.charts["fit"], "The curve to invert", "", "synthetic data")
+    return Figure("The layers, the prior and the data", [("", [bounds, data])], [claim], SYNTHETIC)
+
+
+def figure_9(pages: Pages) -> Figure:
+    page = pages("surface-waves")
+    tops = page.problem.earth.edges[:-1]
+    repeats = 1 if pages.quick else REPEATS
+    shallow = _repeated(page, tops < 3, repeats)
+    claims = []
+    for name, sign, way in (("slowness", 1, "higher"), ("impedance", -1, "lower")):
+        deep = contrast(page.run, name, "velocity", tops >= 4)
+        claims += [
+            Claim(
+                f"Below 4 km, {name} gives {way} velocities.",
+                f"Those layers' average moves by {with_errors([deep], '+')} km/s.",
+                positive(sign * deep[0], deep[1]),
+            ),
+            Claim(
+                f"Above 3 km, {name} moves the other way, to keep the fit.",
+                f"It moves by {with_errors([shallow[name]], '+')} km/s; independent runs averaged: {repeats}.",
+                positive(-sign * shallow[name][0], shallow[name][1]),
+            ),
+        ]
+    upper, lower = (
+        contrast(page.run, "slowness", "impedance", layers)
+        for layers in ((tops >= 4) & (tops < 9), tops >= 9)
+    )
+    claims.append(
+        Claim(
+            "The effect grows with depth.",
+            f"Slowness exceeds impedance by {upper[0]:.3f} km/s at 4–9 km, and by {lower[0]:.3f} km/s below.",
+            larger(lower, upper),
+        )
+    )
+    return Figure(
+        "Three posteriors from one curve", [("", page.pick(*THREE, "difference"))], claims, SYNTHETIC
+    )
+
+
+def figure_10(pages: Pages) -> Figure:
+    page = pages("surface-waves")
+    fits = misfits(page.problem, page.run)
+    rms = [fit.rms for fit in fits.values()]
+    claim = Claim(
+        "All three posteriors fit the data about equally, so the data cannot choose among them.",
+        "The rms misfit, in σ, is "
+        + ", ".join(f"{fit.rms:.2f} ± {fit.error:.2f} in {name}" for name, fit in fits.items())
+        + "; we call within 0.2 equal.",
+        all(fit.acceptable for fit in fits.values()) and max(rms) - min(rms) < 0.2,
+    )
+    charts = [only(page.charts["fit"], name.capitalize(), name, "", "synthetic data") for name in fits]
+    return Figure(
+        "Predicted curves", [("", charts)], [claim], f"{SYNTHETIC} We draw fewer than its 100 curves."
+    )
+
+
+def figure_11(pages: Pages) -> Figure:
+    page = pages("surface-waves", experiment="control")
+    free, tied = (
+        max(each.scores.max() for each in differences(shown.run).values())
+        for shown in (page, pages("surface-waves"))
+    )
+    claim = Claim(
+        "Without the constraint, the three posteriors are the same.",
+        f"The largest difference in any layer's mean is {free:.1f} Monte Carlo errors, where chance allows "
+        f"{RESOLVED:g}. With the constraint it is {tied:.1f}.",
+        bool(free <= RESOLVED),
+    )
+    return Figure("The control: no constraint", [("", page.pick(*THREE, "difference"))], [claim], SYNTHETIC)
+
+
+def figure_22(pages: Pages) -> Figure:
+    page = pages("surface-waves", experiment="powers")
+    names = [power_name(power) for power in PAPER_POWERS]
+    half_space = np.arange(page.problem.earth.layers) == page.problem.earth.layers - 1
+    means = [page.run.summaries[name].mean[-1] for name in names]
+    claim = Claim(
+        "The choice of a power gives a range of different solutions to pick from.",
+        f"For a = {listed(PAPER_POWERS, 'g')}, the half-space mean is {listed(means, '.2f')} km/s; "
+        "we ask that every step be beyond Monte Carlo error.",
+        every(
+            positive(*contrast(page.run, later, earlier, half_space)) for earlier, later in pairwise(names)
+        ),
+    )
+    rows = [("", page.pick(*THREE)), ("", page.pick("posterior4", "posterior5", "posterior6"))]
+    return Figure("Designing the answer with a power", rows, [claim], SYNTHETIC)
+
+
+def _repeated(page: Shown, layers: Array, repeats: int) -> dict[str, tuple[float, float]]:
+    """Each other posterior's shift from velocity's in some layers, averaged over runs with new seeds."""
+    names, shifts = ("slowness", "impedance"), []
+    for repeat in range(repeats):
+        settings = replace(page.problem.settings, seed=(page.problem.settings.seed + repeat) % 2**31)
+        run = start(replace(page.problem, settings=settings)).completed(page.run.steps)
+        shifts.append([contrast(run, name, "velocity", layers) for name in names])
+    values, errors = np.transpose(shifts)
+    return dict(
+        zip(
+            names,
+            zip(values.mean(axis=1), np.linalg.norm(errors, axis=1) / repeats, strict=True),
+            strict=True,
+        )
+    )
+
+
+FIGURES = {8: figure_8, 9: figure_9, 10: figure_10, 11: figure_11, 22: figure_22}
