@@ -58,7 +58,7 @@ class Page:
     settings: ClassVar[type[Settings]]
     command: ClassVar[str] = ""  # the command that repeats this page's run
     view_only: ClassVar[tuple[str, ...]] = ()  # settings that change the picture but not the run
-    pace: ClassVar[int | None] = None  # steps a frame, to slow a run for watching; None is flat out
+    pace: ClassVar[int | None] = None  # draws a frame, to slow a run for watching; None is flat out
 
     def settle(self, settings: Any, changes: Mapping[str, str]) -> tuple[Any, list[str]]:
         """Apply what a link, a widget, a click or a button sent; list the values that were refused.
@@ -86,6 +86,10 @@ class Page:
     def python(self, settings: Any, steps: int | None) -> str:
         """A few lines of Python that repeat the result; `steps` is None if there is no run."""
         raise NotImplementedError
+
+    def options(self, settings: Any) -> dict[str, Any]:
+        """The settings that `command` must be given."""
+        return settings.changes()
 
     def run_key(self, settings: Any) -> Hashable:
         fields = settings.fields()

@@ -8,14 +8,16 @@ from typing import NamedTuple, NoReturn
 
 from ..errors import InputError
 
-LONGEST = 1000  # characters
+LONGEST = 1500  # characters
 MOST_TOKENS = 400  # keeps the deepest tree well inside Python's recursion limit
 DEEPEST = 40  # brackets, signs and powers inside one another
 LARGEST_POWER = 100
 
 # name: number of arguments
 FUNCTIONS = dict.fromkeys(["log", "log10", "exp", "sqrt", "abs", "sin", "cos", "tan"], 1)
-FUNCTIONS |= dict.fromkeys(["asin", "acos", "atan", "tanh"], 1) | dict.fromkeys(["atan2", "min", "max"], 2)
+FUNCTIONS |= dict.fromkeys(["asin", "acos", "atan", "tanh", "ramp"], 1) | dict.fromkeys(
+    ["atan2", "min", "max"], 2
+)
 CONSTANTS = {"pi": math.pi, "e": math.e}
 SYNONYMS = {
     "ln": "log",

@@ -15,10 +15,12 @@ from ..jit import kernel
 from .formula import Node
 
 INPUTS = 4
-_KINDS = "number copy + - * / ^ atan2 min max negate log log10 exp sqrt abs sin cos tan asin acos atan tanh"
+_KINDS = (
+    "number copy + - * / ^ atan2 min max negate log log10 exp sqrt abs sin cos tan asin acos atan tanh ramp"
+)
 _CODES = {kind: code for code, kind in enumerate(_KINDS.split())}
 NUMBER, COPY, ADD, SUBTRACT, MULTIPLY, DIVIDE, POWER, ATAN2, MIN, MAX, NEGATE, LOG, LOG10 = range(13)
-EXP, SQRT, ABS, SIN, COS, TAN, ASIN, ACOS, ATAN, TANH = range(13, 23)
+EXP, SQRT, ABS, SIN, COS, TAN, ASIN, ACOS, ATAN, TANH, RAMP = range(13, 24)
 
 
 def record(results: Sequence[Node], variables: Sequence[str]) -> Array:
@@ -47,6 +49,8 @@ def _operate(code: int, a: float, b: float) -> tuple[float, float, float]:
     if code == POWER:
         value = a * a if b == 2.0 else a**b
         return value, b * (value / a if a != 0.0 else a ** (b - 1.0)), 0.0
+    if code == RAMP:  # a, held between 0 and 1
+        return (0.0, 0.0, 0.0) if a < 0.0 else (1.0, 0.0, 0.0) if a > 1.0 else (a, 1.0, 0.0)
     if code == ATAN2:
         return math.atan2(a, b), b / (a * a + b * b), -a / (a * a + b * b)
     if code in (MIN, MAX):

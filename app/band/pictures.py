@@ -1,0 +1,185 @@
+"""The prior, the curve and its band, drawn in the chosen coordinates and in the physical ones."""
+
+import math
+from dataclasses import dataclass
+from functools import lru_cache
+
+import contourpy
+import numpy as np
+
+from bkcore.arrays import Array
+from bkcore.bands.conditional import Conditional
+from bkcore.bands.slices import MOST_PIECES, intervals
+from bkcore.bands.space import Space
+
+from ..charts.builders import joined
+from ..charts.model import Area, Axis, Chart, Line, Mark
+
+_TILES, _SHADES = 16, 12
+_THINNEST_SHOWN = 0.012  # of the box's height
+
+
+def axis_label(symbol: str, unit: str) -> str:
+    return f"{symbol} ({unit})" if unit else symbol
+
+
+def mapped(space: Space, x: Array, y: Array, new: bool) -> tuple[Array, Array]:
+    """Points of the curve's (x, y) plane, as n₁ and n₂ or as v₁ and v₂."""
+    if new:
+        values = space.curve.evaluate(space.coordinates, x, y)[0]
+        return values[..., 0], values[..., 1]
+    return (y, x) if space.curve.free else (x, y)
+
+
+@dataclass(frozen=True, eq=False)
+class Outline:
+    """The band's edges. One too thin to see is widened about its own middle, by a power of ten."""
+
+    exact: Conditional
+    x: Array
+    edges: Array  # (len(x), MOST_PIECES, 2), as shown
+    magnification: float
+
+    @classmethod
+    def of(cls, exact: Conditional) -> "Outline":
+        if exact.epsilon is None:
+            return cls(exact, np.empty(0), np.empty((0, MOST_PIECES, 2)), 1.0)
+        lower, upper = exact.support
+        x = np.linspace(lower + 1e-8 * (upper - lower), upper - 1e-8 * (upper - lower), 140)
+        if exact.limit.pole is not None:
+            near = (
+                exact.limit.pole + np.outer([-1, 1], (upper - lower) * np.geomspace(1e-9, 0.05, 40)).ravel()
+            )
+            x = np.sort(np.r_[x, near.clip(x[0], x[-1])])
+        edges = intervals(exact.space.band._replace(epsilon=exact.epsilon), x)
+        widths = np.nansum(np.diff(edges), axis=(1, 2))
+        even = np.interp(np.linspace(lower, upper, 50), x, widths)
+        share = np.quantile(even[even > 0], 0.7) / np.ptp(exact.space.curve.box[2:])
+        magnification = 10.0 ** max(0, math.ceil(math.log10(_THINNEST_SHOWN / share)))
+        middles = edges.mean(axis=2, keepdims=True)
+        shown = (middles + magnification * (edges - middles)).clip(*exact.space.curve.box[2:])
+        return cls(exact, x, shown, magnification)
+
+    def magnified(self, x: Array, y: Array) -> Array:
+        """Where to draw samples at (x, y), so that they fill the band as it is shown."""
+        if self.magnification == 1.0 or self.exact.epsilon is None:
+            return y
+        middles = intervals(self.exact.space.band._replace(epsilon=self.exact.epsilon), x).mean(axis=2)
+        nearest = np.nan_to_num(np.abs(middles - y[:, None]), nan=np.inf).argmin(axis=1)
+        middle = middles[np.arange(x.size), nearest]
+        shown, (bottom, top) = middle + self.magnification * (y - middle), self.exact.space.curve.box[2:]
+        return np.where((shown < bottom) | (shown > top), np.nan, shown)
+
+    def polygons(self) -> tuple[Array, Array]:
+        xs, ys = [], []
+        for run, piece in _strands(self.edges[..., 0]):
+            # Neighbouring runs share an x, so that no gap shows where the number of strips changes.
+            x = (
+                np.r_[self.x[run][:-1], self.x[min(run[-1] + 1, self.x.size - 1)]]
+                if run.size > 1
+                else self.x[run]
+            )
+            bottom, top = self.edges[run, piece].T
+            ends = np.linspace(0.0, 1.0, 8)  # the ends bend too, in other coordinates
+            xs.append(np.r_[x, np.full(8, x[-1]), x[::-1], np.full(8, x[0])])
+            right, left = (
+                np.interp(ends, [0, 1], [bottom[-1], top[-1]]),
+                np.interp(ends, [0, 1], [top[0], bottom[0]]),
+            )
+            ys.append(np.r_[bottom, right, top[::-1], left])
+        return joined(xs), joined(ys)
+
+
+def _strands(heights: Array) -> list[tuple[Array, int]]:
+    """Runs of slices with the same number of pieces, and each piece's column."""
+    counts = np.isfinite(heights).sum(axis=1)
+    runs = np.split(np.arange(counts.size), np.flatnonzero(np.diff(counts)) + 1)
+    return [(run, piece) for run in runs if run.size for piece in range(counts[run[0]])]
+
+
+def picture(outline: Outline, colour: str, new: bool, warped: bool) -> Chart:
+    """`new` draws it in the chosen coordinates; `warped` adds their grid to the physical picture."""
+    space = outline.exact.space
+    x_axis, y_axis, layers = _backdrop(space, new, warped)
+    system = space.parametrisation if new else space.constraint
+    title = f"In the {'chosen' if new else 'physical'} variables ({', '.join(system.symbols)})"
+    summary = f"{title}: the prior and the constraint."
+    if outline.x.size:
+        x, y = mapped(space, *outline.polygons(), new)
+        label = "Band" + (f", magnified ×{outline.magnification:,.0f}" if outline.magnification > 1 else "")
+        layers = (*layers, Area(x, y, colour, label, alpha=0.4))
+        summary += f" {label}, of half-width {outline.exact.epsilon:g}, with the samples that fall in it."
+    return Chart(title, x_axis, y_axis, layers, summary, square=True)
+
+
+@lru_cache(maxsize=64)
+def _backdrop(space: Space, new: bool, warped: bool) -> tuple[Axis, Axis, tuple[Mark, ...]]:
+    """All that does not depend on ε."""
+    curve = space.curve
+    x = np.linspace(*curve.ends[[0, -1]], 120)
+    layers: list[Mark] = [*_tiles(space, new)]
+    if warped and not new:
+        layers.append(
+            Line(*mapped(space, *_grid_lines(space), new), "muted", "Grid of the new coordinates", width=0.8)
+        )
+    layers.append(Line(*mapped(space, x, curve.height(x), new), "ink", "Constraint", width=1.4))
+    other_x, other_y = _other_zeros(space)
+    if other_x.size:
+        label = "Mirror line" if space.folds else "Another curve where g = 0"
+        layers.append(Line(*mapped(space, other_x, other_y, new), "accent", label, width=1.4, dash="short"))
+    corners = np.meshgrid(np.linspace(*curve.box[:2], 33), np.linspace(*curve.box[2:], 33))
+    system = space.parametrisation if new else space.constraint
+    axes = []
+    for values, symbol, unit in zip(
+        mapped(space, corners[0], corners[1], new), system.symbols, system.units, strict=True
+    ):
+        finite = values[np.isfinite(values)]
+        axes.append(Axis(axis_label(symbol, unit), float(finite.min()), float(finite.max())))
+    return axes[0], axes[1], tuple(layers)
+
+
+def _tiles(space: Space, new: bool) -> list[Area]:
+    """The box as tiles, each shaded by the prior's mass in it over its area as drawn."""
+    curve = space.curve
+    x, y = curve.grid(_TILES)
+    half = np.array([np.ptp(curve.box[:2]), np.ptp(curve.box[2:])]) / (2 * _TILES)
+    corner_x, corner_y = mapped(
+        space,
+        x.reshape(-1, 1) + half[0] * np.array([-1, 1, 1, -1]),
+        y.reshape(-1, 1) + half[1] * np.array([-1, -1, 1, 1]),
+        new,
+    )
+    with np.errstate(all="ignore"):
+        area = np.abs((corner_x * np.roll(corner_y, 1, 1) - corner_y * np.roll(corner_x, 1, 1)).sum(axis=1))
+        density = space.prior_at(x, y).ravel() / area
+        level = np.log(density / np.median(density[density > 0]))
+    shade = np.nan_to_num(np.rint(3.0 + 1.3 * level), nan=0.0).clip(0, _SHADES - 1)
+    gap = np.full((shade.size, 1), np.nan)
+    xs, ys = np.hstack([corner_x, gap]), np.hstack([corner_y, gap])
+    shades = np.unique(shade)
+    label = "Prior" if shades.size == 1 else "Prior (stronger where denser)"
+    return [
+        Area(xs[shade == each].ravel(), ys[shade == each].ravel(), "muted", label, alpha=0.05 + 0.045 * each)
+        for each in shades
+    ]
+
+
+def _grid_lines(space: Space) -> tuple[Array, Array]:
+    x, y = np.meshgrid(np.linspace(*space.curve.box[:2], 70), np.linspace(*space.curve.box[2:], 40))
+    lines = []
+    for values in mapped(space, x, y, True):
+        contours = contourpy.contour_generator(x, y, np.ma.masked_invalid(values))
+        levels = np.linspace(*np.quantile(values[np.isfinite(values)], [0.2, 0.8]), 7)
+        levels = levels[0] + np.arange(-6, 13) * (levels[1] - levels[0])
+        lines += [line for level in levels for line in contours.lines(level)]
+    return joined(np.asarray(line)[:, 0] for line in lines), joined(np.asarray(line)[:, 1] for line in lines)
+
+
+def _other_zeros(space: Space) -> tuple[Array, Array]:
+    """Where else g is zero, on either side of a fold."""
+    x = space.curve.probes[::2]
+    roots = intervals(space.band._replace(sheet=0.0), x).mean(axis=2)
+    roots[np.abs(roots - space.curve.height(x)[:, None]) < 1e-4 * np.ptp(space.curve.box[2:])] = np.nan
+    roots = np.sort(np.where(np.isfinite(roots), roots, np.nan), axis=1)
+    strands = [(run, piece) for run, piece in _strands(roots) if run.size > 1]
+    return joined(x[run] for run, _ in strands), joined(roots[run, piece] for run, piece in strands)

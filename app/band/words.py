@@ -1,0 +1,199 @@
+"""What a band's page says: the finding, the special cases, the formulas and the table."""
+
+from collections.abc import Mapping
+
+import numpy as np
+from markupsafe import Markup
+
+from bkcore.bands.band import DISTANCE, SOLVED_FOR_FIRST
+from bkcore.bands.conditional import Conditional
+from bkcore.bands.density import Density, divergence
+from bkcore.sampling.run import Run
+
+from .. import mathml
+from ..markup import coloured, html, note, table
+from .densities import free_symbol, free_unit
+
+
+def finding(exact: Conditional, colour: str, plain: Conditional, name: str) -> Markup:
+    """`plain` is the linear band in the physical variables, and `name` this one's parametrisation and path."""
+    symbol, unit, limit = free_symbol(exact), free_unit(exact), exact.limit
+    subject = coloured(name, colour)
+    shown = exact.density if exact.averaged else limit.density
+    if shown is None:
+        text = "With {}, there is <b>no density in the limit</b>: it grows without bound at {} = {:.4g} {}."
+        return html(
+            text + " Shrink ε, and the probability creeps onto that one point.",
+            subject,
+            symbol,
+            limit.pole,
+            unit,
+        )
+    if limit.status == "undefined" and not exact.averaged:
+        text = "With {}, the change-of-variables formula is <b>undefined</b> on the whole curve."
+        return html(
+            text + " The band still exists, and closes on a mean of <b>{:.3f}</b> {}.",
+            subject,
+            shown.mean,
+            unit,
+        )
+    start = html("With {}, {} has a mean of <b>{:.3f}</b> {}", subject, symbol, shown.mean, unit).rstrip()
+    if plain.density is None:
+        return start + "."
+    if divergence(plain.density, shown) < 1e-9:
+        return (
+            start
+            + ", as for an even band in the physical variables. Change the variables or the path, and it can move."
+        )
+    text = ". The same prior and constraint give <b>{:.3f}</b> {} in the {}."
+    return start + html(text, plain.density.mean, unit, coloured("physical variables", "velocity"))
+
+
+def remarks(exact: Conditional) -> Markup:
+    limit, space, said = exact.limit, exact.space, []
+    if exact.averaged:
+        return note(
+            f"Averaging conditions on nothing, so there is no band: the chains roam the whole prior, and each draw’s "
+            f"{space.constraint.cells} cells are averaged. It moves slowness the opposite way from tying."
+        )
+    if limit.status == "improper":
+        said.append(
+            "Improper: the band’s width grows at least as fast as 1/distance near one point of the curve, so the limit "
+            "has no finite area and is drawn on an arbitrary scale. Every finite ε still has a proper density."
+        )
+    if limit.status == "undefined":
+        said.append(
+            "Undefined: ∂g/∂(the dependent variable) is zero all along the curve, so the rule divides by zero. "
+            "The band closes all the same, as a root of ε, and its own limit is what is drawn."
+        )
+    if space.folds:
+        side = "The band is kept to the curve’s side of the fold; tick “Include the mirror” to add the other."
+        said.append(
+            "This map is not one-to-one: it folds the box, so two models share each pair of new coordinates. "
+            + (side if space.band.sheet else "The band is taken on both sides of the fold.")
+        )
+    if limit.other_curve:
+        said.append("The band also catches another curve, where g is zero too. The density counts both.")
+    if space.constraint.cells > 2:
+        said.append(
+            f"The pictures show two of the {space.constraint.cells} cells. Each of the other "
+            f"{space.constraint.cells - 1} is tied to the first by the same band, so its width counts that many times."
+        )
+    return Markup().join(
+        note(text, "warning" if text.startswith(("Improper", "Undefined")) else "info") for text in said
+    )
+
+
+def equations(exact: Conditional) -> Markup:
+    """The band's inequality and the density that it leaves."""
+    space = exact.space
+    free = mathml.symbol(free_symbol(exact))
+    first, second = map(mathml.symbol, space.parametrisation.symbols)
+    if exact.averaged:
+        mean = html(
+            "<mfrac><mn>1</mn><mn>{}</mn></mfrac><mo>∑</mo><msub><mi>n</mi><mi>i</mi></msub>",
+            space.constraint.cells,
+        )
+        return _equation(
+            "The block’s value, where n is a cell in the chosen variable",
+            html("<mi>n</mi><mo>=</mo>{}", mean),
+        )
+    names = {"n1": first, "n2": second} | dict(
+        zip(("v1", "v2"), map(mathml.symbol, space.constraint.symbols), strict=True)
+    )
+    across, along = (first, second) if space.band.sides == SOLVED_FOR_FIRST else (second, first)
+    names |= {"l": across, "r": html("<mi>f</mi><mrow><mo>(</mo>{}<mo>)</mo></mrow>", along)}
+    distance = html(
+        "<mtext>distance from the curve in (</mtext>{}<mo>,</mo>{}<mtext>)</mtext>", first, second
+    )
+    function = html("<mrow><mo>|</mo>{}<mo>|</mo></mrow>", mathml.typeset(space.written, names))
+    band = html(
+        "{}<mo>&lt;</mo>{}",
+        distance if space.band.sides == DISTANCE else function,
+        mathml.number(exact.epsilon or 0.0),
+    )
+
+    dependent = mathml.symbol(space.constraint.symbols[1 - space.curve.free])
+    width = html("<mrow><mo>|</mo><mi>∂</mi><mi>g</mi><mo>/</mo><mi>∂</mi>{}<mo>|</mo></mrow>", dependent)
+    if space.constraint.cells > 2:
+        width = html("<msup>{}<mn>{}</mn></msup>", width, space.constraint.cells - 1)
+    rule = html(
+        "<mi>q</mi><mrow><mo>(</mo>{}<mo>)</mo></mrow><mo>∝</mo><mfrac><mi>p</mi>{}</mfrac>", free, width
+    )
+    solved = space.band.sides >= 0 and space.band.sides != DISTANCE
+    caption = "The band, |g| < ε" + (", where f is the curve" if solved else "")
+    return _equation(caption, band) + _equation(
+        "The prior p times the band’s width", rule + _outcome(exact, free)
+    )
+
+
+def _equation(caption: str, content: Markup) -> Markup:
+    text = '<p class="eyebrow" style="text-transform: none">{0}</p><div class="equation" role="group" aria-label="{0}" tabindex="0"><math>{1}</math></div>'
+    return html(text, caption, content)
+
+
+def _outcome(exact: Conditional, free: Markup) -> Markup:
+    """The limit as a power of the free variable, or of the distance from its pole, if it is one."""
+    limit = exact.limit
+    x = exact.space.curve.points[0][::8]
+    base = x if limit.pole is None else np.abs(x - limit.pole)
+    weight = limit.weight(x)
+    if (base > 0).all() and (weight > 0).all() and np.isfinite(weight).all() and not limit.other_curve:
+        power, offset = np.polyfit(np.log(base), np.log(weight), 1)
+        if np.abs(np.log(weight) - power * np.log(base) - offset).max() < 1e-5:
+            if limit.pole is not None:
+                free = html(
+                    "<mrow><mo>|</mo>{}<mo>−</mo>{}<mo>|</mo></mrow>", free, mathml.number(limit.pole)
+                )
+            exponent = round(float(power), 4)
+            result = (
+                html("<msup>{}{}</msup>", free, mathml.number(exponent)) if exponent else html("<mn>1</mn>")
+            )
+            lead = (
+                "<mtext>&nbsp;is undefined; the band gives&nbsp;</mtext>"
+                if limit.status == "undefined"
+                else "<mo>∝</mo>"
+            )
+            return html(lead + "{}", result)
+    return html("<mtext>&nbsp;is undefined</mtext>") if limit.status == "undefined" else Markup()
+
+
+def statistics_rows(
+    exact: Conditional, colour: str, others: Mapping[str, Conditional], plain: Conditional
+) -> list[list[object]]:
+    def row(label: object, density: Density | None, status: str) -> list[object]:
+        if density is None:
+            return [label, status, "–", "–", "–"]
+        apart = divergence(plain.density, density) if plain.density else np.nan
+        mode = "flat" if density.mode is None else f"{density.mode:.3f}"
+        shown = "–" if np.isnan(apart) else "∞" if np.isinf(apart) else f"{apart:.4f}"
+        return [label, f"{density.mean:.4f}", f"{density.sd:.4f}", mode, shown]
+
+    rows = [
+        row(coloured(each.space.parametrisation.label, name), each.density, each.status)
+        for name, each in others.items()
+    ]
+    label = exact.space.parametrisation.label
+    if exact.averaged:
+        return [*rows, row(coloured(label, colour), exact.density, "")]
+    limit = exact.limit
+    label += ", the band’s own limit" if limit.status == "undefined" else ", limit"
+    rows.append(row(coloured(label, colour), limit.density, limit.status))
+    return [*rows, row(f"…exact at ε = {exact.epsilon:g}", exact.density, "")]
+
+
+def statistics(exact: Conditional, rows: list[list[object]], run: Run) -> Markup:
+    summary = run.summaries.get("band")
+    label = "…chains" + ("" if run.converged else " (provisional)")
+    sampled = (
+        [f"{summary.mean[0]:.4f} ± {summary.mcse[0]:.4f}", f"{summary.sd[0]:.4f}"] if summary else ["–", "–"]
+    )
+    symbol, unit = free_symbol(exact), free_unit(exact)
+    header = [
+        f"{symbol} ({unit})" if unit else symbol,
+        "Mean",
+        "sd",
+        f"MAP per unit {symbol}",
+        "KL from physical",
+    ]
+    return table(header, [*rows, [label, *sampled, "", ""]])

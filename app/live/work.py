@@ -1,0 +1,150 @@
+"""Computing for visitors, off the server's event loop: fairly, and once for all who ask alike."""
+
+import asyncio
+import os
+import time
+from collections.abc import Callable, Hashable, MutableMapping
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from typing import Any, TypeVar
+from weakref import WeakKeyDictionary
+
+from cachetools import LRUCache
+
+from bkcore.sampling.run import Run
+from bkcore.settings.fields import Settings
+
+from ..charts.wire import Piece, pieces
+from ..pages.base import Page, Upload, View
+
+Result = TypeVar("Result")
+Memory = MutableMapping[Any, "asyncio.Future[Any]"]
+
+CORES = os.cpu_count() or 1
+COHORT_SECONDS = 4.0  # a class that presses Reset within this time watches one run
+
+# Each kind of work queues by itself, so that none can starve another. Threads start on first use.
+answers = ThreadPoolExecutor(CORES + 1, "answer")  # to a change of settings
+frames = ThreadPoolExecutor(CORES, "frame")  # drawing, and the runs that are slowed for watching
+sampling = ThreadPoolExecutor(CORES, "sample")  # the runs that go flat out, in turns
+downloads = ThreadPoolExecutor(1, "download")
+_spread = ThreadPoolExecutor(CORES, "chain")  # one run's chains, when it has the machine to itself
+
+_problems: Memory = LRUCache(64)
+_scenes: Memory = LRUCache(128)
+_shared_runs: MutableMapping[Hashable, "Progress"] = LRUCache(12)
+_drawings: WeakKeyDictionary[Run, Memory] = WeakKeyDictionary()
+
+
+@dataclass(frozen=True, eq=False)
+class Drawing:
+    view: View
+    charts: dict[str, list[Piece]]
+
+    @classmethod
+    def of(cls, view: View) -> "Drawing":
+        return cls(view, {name: pieces(chart) for name, chart in view.charts.items()})
+
+
+@dataclass(frozen=True, eq=False)
+class Scene:
+    """A page under some settings, before any sampling."""
+
+    page: Page
+    settings: Settings
+    upload: Upload | None
+    problem: Any
+    first: Run | None
+    still: Drawing
+
+    @property
+    def run_key(self) -> Hashable:
+        return self.page.slug, self.page.run_key(self.settings), self.upload
+
+
+async def once(memory: Memory, key: Hashable, pool: ThreadPoolExecutor, job: Callable[[], Result]) -> Result:
+    """The job's result, computed only if it is neither remembered nor under way. Failures are forgotten."""
+    if key not in memory:
+        memory[key] = asyncio.wrap_future(pool.submit(job))
+    try:
+        return await asyncio.shield(memory[key])
+    except Exception:
+        memory.pop(key, None)
+        raise
+
+
+async def set_scene(page: Page, settings: Settings, upload: Upload | None, last: Scene | None) -> Scene:
+    """What comes from an upload is never put in a shared cache."""
+
+    def prepare() -> tuple[Any, Run | None]:
+        problem = page.prepare(settings, upload)
+        return problem, page.start(problem)
+
+    def draw() -> Scene:
+        return Scene(page, settings, upload, problem, first, Drawing.of(page.draw(settings, problem)))
+
+    run_key = (page.slug, page.run_key(settings), upload)
+    if last and last.run_key == run_key:
+        problem, first = last.problem, last.first
+    else:
+        problem, first = await once({} if upload else _problems, run_key, answers, prepare)
+    return await once({} if upload else _scenes, (page.slug, settings), answers, draw)
+
+
+async def draw(scene: Scene, run: Run | None, pool: ThreadPoolExecutor) -> Drawing:
+    if run is None:
+        return scene.still
+
+    def job() -> Drawing:
+        live = Drawing.of(scene.page.draw_run(scene.settings, scene.problem, run, scene.still.view))
+        return Drawing(scene.still.view | live.view, scene.still.charts | live.charts)
+
+    return await once(_drawings.setdefault(run, LRUCache(4)), scene.settings, pool, job)
+
+
+class Progress:
+    """The latest state of a run. It moves only while some visitor is waiting on `advance`."""
+
+    busy = 0  # runs that are taking a turn just now, or queueing for one
+
+    def __init__(self, run: Run) -> None:
+        self.run = run
+        self._steps_a_second = 100.0
+        self._turn: asyncio.Task[None] | None = None
+
+    @classmethod
+    def join(cls, scene: Scene, first: Run, restart: bool) -> "Progress":
+        """A heavy run is the same for all with the same settings and seed, so they share it."""
+        if scene.upload or scene.page.pace:
+            return cls(first)
+        cohort = time.monotonic() // COHORT_SECONDS if restart else None
+        return _shared_runs.setdefault((scene.run_key, cohort), cls(first))
+
+    async def advance(self, most_steps: int | None) -> None:
+        """Take one short turn, or wait for the one under way."""
+        if self._turn is None:
+            self._turn = asyncio.create_task(self._take_turn(most_steps))
+        await asyncio.shield(self._turn)
+
+    async def _take_turn(self, most_steps: int | None) -> None:
+        flat_out = most_steps is None
+        Progress.busy += flat_out
+        # Every run gets a turn within about a tenth of a second, however many there are.
+        seconds = min(0.05, max(0.002, 0.1 * CORES / max(1, Progress.busy)))
+        affordable = max(1, round(seconds * self._steps_a_second))
+        mapper = _spread.map if flat_out and Progress.busy < CORES else map
+        before = self.run
+        try:
+            job = (sampling if flat_out else frames).submit(
+                before.advanced, min(affordable, most_steps or affordable), mapper
+            )
+            self.run = await asyncio.wrap_future(job)
+        finally:
+            Progress.busy -= flat_out
+            self._turn = None
+        spent = sum(
+            self.run.chains[name].cpu_seconds - each.cpu_seconds for name, each in before.chains.items()
+        )
+        self._steps_a_second = min(
+            8.0 * self._steps_a_second, (self.run.steps - before.steps) / max(spent, 1e-6)
+        )

@@ -1,0 +1,92 @@
+"""/design: a typed problem, or the change of variables that yields a density drawn by hand."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+import numpy as np
+
+from bkcore.bands import drawing
+from bkcore.bands.conditional import Conditional
+from bkcore.errors import InputError
+from bkcore.settings.band import DesignSettings
+
+from ..band.page import BandPage, Shown
+from ..charts.model import Chart, Handles
+from ..markup import html
+from .base import Control, View
+
+_TYPED = ("parametrisation", "path", "prior")
+_TOP = 3.0  # of the density's axis while drawing, in units of the flat density
+
+
+class DesignPage(BandPage):
+    slug = "design"
+    title = "Design"
+    settings = DesignSettings
+
+    def settle(
+        self, settings: DesignSettings, changes: Mapping[str, str]
+    ) -> tuple[DesignSettings, list[str]]:
+        wanted = dict(changes)
+        if wanted.pop("example", None) is not None:
+            settings = DesignSettings(seed=settings.seed)
+        if "points" in wanted:
+            wanted["shape"] = _heights(wanted.pop("points"))
+        elif any(name in wanted for name in _TYPED):
+            wanted.setdefault("shape", "")  # typing coordinates ends the drawing
+        return settings.updated(wanted)
+
+    def colour(self, settings: DesignSettings) -> str:
+        return "power"
+
+    def compared(self, settings: DesignSettings, plain: Conditional) -> dict[str, Conditional]:
+        physical = replace(plain.space.parametrisation, label="Physical variables")
+        return {"velocity": replace(plain, space=replace(plain.space, parametrisation=physical))}
+
+    def draw(self, settings: DesignSettings, problem: Shown) -> View:
+        exact = problem.problem.exact
+        drawn = bool(settings.shape)
+        view = self.band_view(
+            problem, "the coordinates built from your drawing" if drawn else "your coordinates", True
+        )
+        controls = {name: Control(hidden=drawn) for name in _TYPED}
+        controls["mirror"] = Control(hidden=not (exact.space.band.sheet or settings.mirror))
+        mode = html(
+            '<div class="buttons"><button type="button" aria-pressed="{}" data-changes=\'{{"shape": "{}"}}\'>Draw it</button>'
+            '<button type="button" aria-pressed="{}" data-changes=\'{{"shape": ""}}\'>Type it</button></div>',
+            str(drawn).lower(),
+            DesignSettings().shape,
+            str(not drawn).lower(),
+        )
+        if not drawn:
+            return view | View(texts={"mode": mode}, controls=controls)
+        built = html(
+            '<p>The coordinates, to paste into <i>Type it</i> or the command line:</p><pre tabindex="0">{}</pre>',
+            exact.space.parametrisation.coordinates,
+        )
+        sketch = _sketch(exact, view.charts["density"], drawing.read_heights(settings.shape).size)
+        return view | View({"density": sketch}, {"mode": mode, "built": built}, controls)
+
+
+def _sketch(exact: Conditional, chart: Chart, count: int) -> Chart:
+    """The density's chart with a handle on the curve at each knot, and axes that hold still."""
+    knots = drawing.knots(exact.space.curve, count)
+    density = exact.limit.density
+    assert density is not None  # h is positive and bounded
+    handles = Handles("points", knots, density.pdf(knots), "Control point", vertical=True)
+    top = max(_TOP / np.ptp(knots), 1.05 * float(np.max(handles.y)))
+    return replace(
+        chart, title="Drag the points: the answer follows", y=replace(chart.y, upper=top), handles=handles
+    )
+
+
+def _heights(points: str) -> str:
+    """The handles' places on the chart, as the setting `shape`."""
+    try:
+        _, y = np.array([point.split(",") for point in points.split(";")], dtype=float).T
+    except ValueError:
+        raise InputError("points must be places on the chart, as x,y;x,y.") from None
+    return ",".join(f"{height:.3g}" for height in np.clip(y / max(y.max(), 1e-300), drawing.LOWEST, 1.0))
+
+
+PAGE = DesignPage()
