@@ -91,6 +91,10 @@ class Page:
         """The settings that `command` must be given."""
         return settings.changes()
 
+    def warm_up(self) -> list[Any]:
+        """Settings that between them use every kernel that the page can need, to compile them at start."""
+        return [self.settings()]
+
     def run_key(self, settings: Any) -> Hashable:
         fields = settings.fields()
         return replace(settings, **{name: fields[name].default for name in self.view_only})
