@@ -126,8 +126,6 @@ def take_steps(
             index = int(generator.random() * size)
             move, wanted = FIRST_COORDINATE + index, 0.4
             scale = math.exp(log_scales[move])
-            if choice >= 1.0 - moves.fine:
-                move, scale = -1, scale * 1e-8 ** generator.random()
             proposal[index] += scale * generator.standard_normal()
 
         while True:
@@ -150,9 +148,8 @@ def take_steps(
             accepted[0] += 1
 
         if step <= schedule.warmup:
-            if move >= 0:
-                tries[move] += 1
-                log_scales[move] += 2.0 * (chance - wanted) / (tries[move] + 3.0) ** 0.6
+            tries[move] += 1
+            log_scales[move] += 2.0 * (chance - wanted) / (tries[move] + 3.0) ** 0.6
             if step % schedule.thin == 0:
                 _add_moments(moments, position)
         if (step - schedule.origin) % schedule.stride == 0:

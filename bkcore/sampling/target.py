@@ -14,7 +14,6 @@ class Moves(NamedTuple):
 
     walk: float = 0.0  # all coordinates at once, with the covariance learnt in warm-up
     coordinate: float = 0.0  # one coordinate, with its own learnt step
-    fine: float = 0.0  # one coordinate, with a step of any size down to 1e-8 of that: for spikes
     hamiltonian: float = 0.0  # a leapfrog trajectory; needs the gradient
 
 

@@ -50,7 +50,7 @@ def errors_off(moves, exponent):
 
 
 @pytest.mark.parametrize(
-    "moves", [Moves(walk=1), Moves(coordinate=0.7, fine=0.3), Moves(hamiltonian=1), Moves(0.3, 0.3, 0, 0.4)]
+    "moves", [Moves(walk=1), Moves(coordinate=1), Moves(hamiltonian=1), Moves(0.3, 0.3, 0.4)]
 )
 def test_each_move_finds_the_exact_posterior_and_not_a_wrong_one(moves):
     assert errors_off(moves, exponent=2.0).max() < 4
@@ -58,7 +58,7 @@ def test_each_move_finds_the_exact_posterior_and_not_a_wrong_one(moves):
 
 
 def test_draws_do_not_depend_on_how_the_steps_are_cut():
-    first = sampler.start(target(Moves(0.3, 0.3, 0.1, 0.3)), seed=7, warmup=500)
+    first = sampler.start(target(Moves(0.3, 0.3, 0.4)), seed=7, warmup=500)
     pieces = first
     for steps in [1, 74, 425, 1, 2047, 3000, 4452]:
         pieces = sampler.advance(pieces, steps)
