@@ -7,7 +7,7 @@ from dataclasses import replace
 from markupsafe import Markup
 
 from bkcore.errors import InputError
-from bkcore.files.limits import MEGABYTE, UPLOAD
+from bkcore.files.limits import UPLOAD
 from bkcore.files.samples import Samples, parse_samples
 from bkcore.problems import affected
 from bkcore.problems.reweighting import Check
@@ -17,10 +17,7 @@ from ..markup import html, note, table
 from . import check_charts as charts
 from .base import Control, Page, Upload, View
 
-_LIMIT = (
-    f"Up to {UPLOAD.bytes // MEGABYTE} MB, {UPLOAD.rows:,} draws and {UPLOAD.values:,} values. "
-    f"{UPLOAD.advice}"
-)
+_LIMIT = f"At most {UPLOAD.rows:,} draws and {UPLOAD.values:,} values. {UPLOAD.advice}"
 _QUESTIONS = {"sampled", "prior", "constraint", "other"}
 
 
@@ -51,9 +48,14 @@ class CheckPage(Page):
         usable = {name: name for name in problem.names if name not in problem.faults}
         view = View(
             {"priors": charts.priors(settings)} if settings.exponent is None else {},
-            {"reading": affected.explain(settings), "limit": _LIMIT, "source": _source(problem)},
+            {
+                "reading": affected.explain(settings),
+                "limit": html("<p>{}</p>", _LIMIT),
+                "source": _source(problem),
+            },
             {
                 "parameter": Control(options={"": "The one that moves most"} | usable),
+                "columns": Control(placeholder="all; or vs*, or 1-15"),
                 "exponent": Control(placeholder=f"{affected.exponent_for(settings):g}"),
             },
         )
@@ -61,6 +63,9 @@ class CheckPage(Page):
             return view | _result_view(affected.assess(problem, settings), settings)
         except InputError as error:  # Keep the file, so that the visitor can pick other columns.
             return view | View(texts={"finding": note(error, "warning")})
+
+    def warm_up(self) -> list[CheckSettings]:
+        return [CheckSettings(), CheckSettings(constraint="imposed")]
 
     def python(self, settings: CheckSettings, steps: int | None) -> str:
         columns = f", columns={settings.columns!r}" if settings.columns else ""

@@ -116,7 +116,7 @@ def sweep(result: Check, claim: Claim, look: Look) -> Chart:
     if result.reliable:
         after = claim.at(result.exponent)[0]
         layers.append(
-            Points([result.exponent], [after], look.after, "the other prior", size=11, marker="diamond")
+            Points([result.exponent], [after], look.after, "the other prior", size=11, marker="square")
         )
     if not trusted.all():
         layers.append(
@@ -133,7 +133,7 @@ def sweep(result: Check, claim: Claim, look: Look) -> Chart:
 
 
 def _intervals(x: Array, centre: Array, half: Array, colour: str, label: str) -> list[Mark]:
-    points = Points(x, centre, colour, label, marker="circle" if label == "your prior" else "diamond")
+    points = Points(x, centre, colour, label, marker="circle" if label == "your prior" else "square")
     return [_bars(x, centre, half, colour), points]
 
 

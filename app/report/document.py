@@ -20,10 +20,11 @@ from ..charts.figure import draw_figure
 from . import impedance, surface_waves, tomography, toy
 from .parts import STANDARD_ERRORS, Claim, Figure, Pages, Shown
 
+_PARTS = (toy, impedance, surface_waves, tomography)
 FIGURES: dict[int, Callable[[Pages], Figure]] = dict(
-    sorted((toy.FIGURES | impedance.FIGURES | surface_waves.FIGURES | tomography.FIGURES).items())
+    sorted(item for part in _PARTS for item in part.FIGURES.items())
 )
-_VERDICTS = {True: "holds", False: "does not hold", None: "too close to call"}
+_VERDICTS = {True: "holds", False: "does not hold", None: "undecided"}
 
 
 @dataclass(frozen=True, eq=False)

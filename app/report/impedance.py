@@ -1,7 +1,10 @@
 """Figures 4 to 7: one reflection coefficient."""
 
+from dataclasses import replace
+
 from bkcore import conditional
 
+from ..charts.model import Mark
 from .parts import Claim, Figure, Pages, listed, only
 
 NAMES = {"velocity": "(v, ρ)", "impedance": "(v, I)"}
@@ -14,6 +17,16 @@ def figure_4(pages: Pages) -> Figure:
     page = pages("impedance", sample=False)
     priors = [
         only(page.charts[f"posterior_{name}"], f"Prior in {each}", "prior") for name, each in NAMES.items()
+    ]
+    # The page draws a prior faintly, under its posterior.
+    priors = [
+        replace(
+            chart,
+            layers=[
+                replace(layer, colour=name, alpha=0.45) for layer in chart.layers if isinstance(layer, Mark)
+            ],
+        )
+        for name, chart in zip(NAMES, priors, strict=True)
     ]
     own, other = (conditional("gardner", name).mean for name in NAMES)
     claim = Claim(
@@ -64,7 +77,7 @@ def figure_7(pages: Pages) -> Figure:
     shifts = [(other.mean - own.mean) / own.sd for own, other in layers]
     claim = Claim(
         "The marginals differ, though only a little in this example.",
-        f"In (v, I) the two means move by {listed(shifts, '+.2f')} standard deviations; we call under 0.5 little.",
+        f"In (v, I) the means move by {listed(shifts, '+.2f')} standard deviations; we call 0.5 little.",
         all(1e-3 < abs(shift) < 0.5 for shift in shifts),
     )
     rows = [("", page.pick("posterior_velocity", "posterior_impedance", "rho"))]

@@ -9,12 +9,11 @@ import numpy as np
 from bkcore.arrays import Array
 from bkcore.sampling.diagnostics import summarise
 from bkcore.sampling.run import Run
-from bkcore.settings.fields import Settings
 
 from ..charts.model import Chart, Mark
 from ..pages import load
 
-Verdict = bool | None  # None: too close to call
+Verdict = bool | None  # None: these numbers cannot decide it
 STANDARD_ERRORS = 3.0
 
 
@@ -23,7 +22,7 @@ class Shown:
     """A page under some settings, once its run is over."""
 
     slug: str
-    settings: Settings
+    settings: Any
     problem: Any
     run: Any  # a Run, or None for a page that is exact
     charts: dict[str, Chart]

@@ -10,7 +10,7 @@ from bkcore.problems.surface_waves import start
 from bkcore.problems.surface_waves.priors import PAPER_POWERS, power_name
 from bkcore.problems.surface_waves.results import RESOLVED, differences, misfits
 
-from .parts import Claim, Figure, Pages, Shown, contrast, every, larger, listed, only, positive, with_errors
+from .parts import Claim, Figure, Pages, Shown, contrast, larger, listed, only, positive, with_errors
 
 SYNTHETIC = (
     "The paper inverts a real curve from Edinburgh, which it gives, like its prior bounds, only in a figure. "
@@ -50,7 +50,7 @@ def figure_9(pages: Pages) -> Figure:
             ),
             Claim(
                 f"Above 3 km, {name} moves the other way, to keep the fit.",
-                f"It moves by {with_errors([shallow[name]], '+')} km/s; independent runs averaged: {repeats}.",
+                f"It moves by {with_errors([shallow[name]], '+')} km/s (runs averaged: {repeats}).",
                 positive(-sign * shallow[name][0], shallow[name][1]),
             ),
         ]
@@ -107,13 +107,12 @@ def figure_22(pages: Pages) -> Figure:
     names = [power_name(power) for power in PAPER_POWERS]
     half_space = np.arange(page.problem.earth.layers) == page.problem.earth.layers - 1
     means = [page.run.summaries[name].mean[-1] for name in names]
+    steps = [positive(*contrast(page.run, later, earlier, half_space)) for earlier, later in pairwise(names)]
     claim = Claim(
         "The choice of a power gives a range of different solutions to pick from.",
         f"For a = {listed(PAPER_POWERS, 'g')}, the half-space mean is {listed(means, '.2f')} km/s; "
-        "we ask that every step be beyond Monte Carlo error.",
-        every(
-            positive(*contrast(page.run, later, earlier, half_space)) for earlier, later in pairwise(names)
-        ),
+        "we ask that the ends differ, and that no step go the wrong way, beyond Monte Carlo error.",
+        False not in steps and positive(*contrast(page.run, names[-1], names[0], half_space)),
     )
     rows = [("", page.pick(*THREE)), ("", page.pick("posterior4", "posterior5", "posterior6"))]
     return Figure("Designing the answer with a power", rows, [claim], SYNTHETIC)

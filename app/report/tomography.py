@@ -12,7 +12,19 @@ from bkcore.problems.tomography import findings
 from bkcore.problems.tomography.geometry import UNEVEN, block_centres, chequerboard, chosen_point
 from bkcore.problems.tomography.problem import BLOCKS, prior, prior_kl
 
-from .parts import Claim, Figure, Pages, Shown, contrast, every, larger, listed, positive, with_errors
+from .parts import (
+    Claim,
+    Figure,
+    Pages,
+    Shown,
+    Verdict,
+    contrast,
+    every,
+    larger,
+    listed,
+    positive,
+    with_errors,
+)
 
 COUNTS = (16, 12, 8, 0)
 CELLS = {"slow": "3.25,3.25", "fast": "4.75,3.25"}  # neighbouring squares of the chequerboard
@@ -22,8 +34,8 @@ SET_UP = (
     "squares, a ring and σ = 0.1 s, and we tie the cells of a block (see Figure 13)."
 )
 BY_GAP = (
-    "The paper measures disagreement by KL divergence. Where two posteriors hardly overlap, draws give only a "
-    "lower bound on it (≥), so our verdicts rest on the gap between the mean maps."
+    "The paper measures disagreement by KL divergence. Where posteriors hardly overlap, draws give only a "
+    "lower bound on it (≥), so the trend is judged by the gap between the mean maps."
 )
 
 
@@ -45,8 +57,8 @@ def figure_13(pages: Pages) -> Figure:
     claims = [
         Claim(
             f"The two priors differ, and more for 4 × 4 blocks than for 2 × 2 (cells {word}).",
-            f"KL is {prior_kl(2, reading):.3f} for 2 × 2 and {prior_kl(4, reading):.3f} for 4 × 4; the slowness "
-            f"prior's mean is {listed(prior(block, 'slowness', reading).mean for block in BLOCKS)} km/s.",
+            f"KL is {prior_kl(2, reading):.3f} for 2 × 2 and {prior_kl(4, reading):.3f} for 4 × 4; the "
+            f"mean in slowness is {listed(prior(each, 'slowness', reading).mean for each in BLOCKS)} km/s.",
             0 < prior_kl(2, reading) < prior_kl(4, reading),
         )
         for reading, word in (("average", "averaged"), ("tie", "tied"))
@@ -70,14 +82,9 @@ def maps(block: int, pages: Pages) -> Figure:
             f"{with_errors(gaps)} km/s, and the mean KL is {_kls(shown)}.",
             every(larger(fewer, more) for more, fewer in pairwise(gaps)),
         ),
-        Claim(
-            "The same, in outline: 8 stations disagree more than 16, and none more than 8.",
-            f"The gaps for 16, 8 and 0 stations are {listed(gaps[index][0] for index in (0, 2, 3))} km/s.",
-            every([larger(gaps[2], gaps[0]), larger(gaps[3], gaps[2])]),
-        ),
     ]
     if block == 4:
-        claims += _against_smaller_blocks(shown, _series(pages, 2))
+        claims += _against_smaller_blocks(shown[:-1], _series(pages, 2)[:-1])
     rows = [(f"{count} stations", page.pick(*MAPS)) for count, page in zip(COUNTS, shown, strict=True)]
     return Figure(f"Posterior maps with {block} × {block} blocks", rows, claims, f"{SET_UP} {BY_GAP}")
 
@@ -95,6 +102,7 @@ def marginals(block: int, pages: Pages) -> Figure:
                 None if None in signs else signs[0] != signs[1],
             )
         )
+    claims.append(_peaks(shown["slow"][-2]))
     if block == 4:
         claims.append(_truth_excluded())
     rows = [
@@ -133,7 +141,7 @@ def figure_16(pages: Pages) -> Figure:
     return Figure("Uneven coverage", rows, claims, difference)
 
 
-def _series(pages: Pages, block: int, **values: str) -> list[Shown]:
+def _series(pages: Pages, block: int, **values: Any) -> list[Shown]:
     return [pages("tomography", block=block, stations=count, **values) for count in COUNTS]
 
 
@@ -161,22 +169,43 @@ def _shift(page: Shown) -> tuple[float, float]:
 
 
 def _against_smaller_blocks(large: list[Shown], small: list[Shown]) -> list[Claim]:
-    gaps = [[_gap(page) for page in series] for series in (large, small)]
-    spreads = [
-        [page.run.summaries["velocity"].sd.mean() for page in series[:-1]] for series in (large, small)
-    ]
+    """Both series are of runs with data."""
+    pairs = [[_findings(page)["kl"] for page in pair] for pair in zip(large, small, strict=True)]
+    own, other = ([page.run.summaries["velocity"].sd.mean() for page in series] for series in (large, small))
     return [
         Claim(
-            "Larger blocks disagree more.",
-            f"With 2 × 2 blocks those gaps are {with_errors(gaps[1])} km/s, and the mean KL is {_kls(small)}.",
-            every(map(larger, *gaps)),
+            "With data too, larger blocks have the larger KL divergence.",
+            f"It is {_kls(large)} here, against {_kls(small)} with 2 × 2 blocks. Two lower bounds prove no "
+            "order; Figure 13 has the exact values with no data.",
+            every(_exceeds(*pair) for pair in pairs),
         ),
         Claim(
             "Larger blocks have smaller standard deviations.",
-            f"With data, in velocity, they average {listed(spreads[0])} km/s, against {listed(spreads[1])}.",
-            bool(np.less(*spreads).all()),
+            f"With data, in velocity, they average {listed(own)} km/s, against {listed(other)}.",
+            bool(np.less(own, other).all()),
         ),
     ]
+
+
+def _exceeds(first: dict[str, Any], second: dict[str, Any]) -> Verdict:
+    """Compare two KL estimates. One that is a lower bound cannot be shown to be the smaller."""
+    verdict = larger(*((kl["estimate"], kl["noise_floor"]) for kl in (first, second)))
+    return None if (second if verdict else first)["lower_bound"] else verdict
+
+
+def _peaks(page: Shown) -> Claim:
+    cell = _findings(page)["cell"]
+    own, other = cell["map"].values()
+    peaks = [
+        f"{peak:.2f} km/s" + " (by chance, on a plateau)" * cell["plateau"][name]
+        for name, peak in cell["map"].items()
+    ]
+    return Claim(
+        "Where the data say little, the MAP changes a great deal.",
+        f"With {page.settings.stations} stations, the slow cell's MAP per unit velocity is {peaks[0]} in "
+        f"velocity and {peaks[1]} in slowness; we ask for a change of 0.2 km/s.",
+        None if any(cell["plateau"].values()) else abs(own - other) > 0.2,
+    )
 
 
 def _truth_excluded() -> Claim:

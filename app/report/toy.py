@@ -29,7 +29,7 @@ def figure_1(pages: Pages) -> Figure:
         Claim(
             "On the line, slowness favours high velocities and w favours low ones.",
             f"The mean of v₁ is {_means(limits)} km/s in velocity, slowness and w.",
-            np.greater(slow.mean, own.mean) and np.less(mixed.mean, own.mean),
+            _mean(slow) > _mean(own) > _mean(mixed),
         ),
         Claim(
             "The three densities go as v₁⁰, v₁² and v₁⁻¹ (equations 4 and 6).",
@@ -51,7 +51,7 @@ def figure_2(pages: Pages) -> Figure:
         Claim(
             "For v₁ = v₂ too, slowness favours high velocities.",
             f"The mean of v₁ is {_means(diagonal[:2])} km/s in velocity and slowness.",
-            np.greater(diagonal[1].mean, diagonal[0].mean),
+            _mean(diagonal[1]) > _mean(diagonal[0]),
         ),
         Claim(
             "For v₂ = 1.5, velocity and slowness agree.",
@@ -70,17 +70,18 @@ def figure_2(pages: Pages) -> Figure:
 
 def figure_3(pages: Pages) -> Figure:
     singular = conditional("v2=1.5", "w")
-    spreads = [np.ptp([conditional(each, name).mean for name in NAMES[:2]]) for each in CONSTRAINTS]
+    pole = singular.limit.pole or np.nan
+    spreads = [np.ptp([_mean(conditional(each, name)) for name in NAMES[:2]]) for each in CONSTRAINTS]
     claims = [
         Claim(
             "The size of the inconsistency depends on the constraint.",
             f"From top to bottom, slowness moves the mean by {listed(spreads)} km/s.",
-            np.ptp(spreads) > SAME,
+            max(spreads) - min(spreads) > SAME,
         ),
         Claim(
             "For v₂ = 1.5, the density in w is singular at v₁ = 1.5.",
-            f"The limit is {singular.status}, with a pole at v₁ = {singular.limit.pole:.4f} km/s.",
-            np.isclose(singular.limit.pole, 1.5, atol=1e-3),
+            f"The limit is {singular.status}, with a pole at v₁ = {pole:.4f} km/s.",
+            abs(pole - 1.5) < 1e-3,
         ),
     ]
     rows = [(name, _row(pages, "density", constraint=name)) for name in CONSTRAINTS]
@@ -113,7 +114,7 @@ def figure_20(pages: Pages) -> Figure:
             "In one parametrisation, different paths to the line give different densities.",
             "; ".join(f"{name}: means {_means(column)}" for name, column in zip(NAMES, columns, strict=True))
             + " km/s.",
-            all(np.diff(sorted(limit.mean or 0 for limit in column)).min() > SAME for column in columns),
+            all(np.diff(sorted(map(_mean, column))).min() > SAME for column in columns),
         ),
         Claim(
             "Reciprocal in velocity equals linear in slowness, and quadratic in velocity equals linear in w.",
@@ -158,8 +159,12 @@ def _distance(first: Conditional, second: Conditional) -> float:
     return float(np.abs(first.pdf(x) - second.pdf(x)).max())
 
 
+def _mean(limit: Conditional) -> float:
+    return np.nan if limit.mean is None else limit.mean
+
+
 def _means(limits: list[Conditional]) -> str:
-    return listed((limit.mean or np.nan for limit in limits), ".4f")
+    return listed(map(_mean, limits), ".4f")
 
 
 FIGURES = {1: figure_1, 2: figure_2, 3: figure_3, 19: figure_19, 20: figure_20, 21: figure_21}

@@ -17,6 +17,7 @@ from .reweighting import Check, Probabilities, Reweighting, reweight
 _ALONE = {"velocity": "vs", "slowness": "1/vs", "log": "log(vs)", "impedance": "vs*vs^0.25"}
 _EXAMPLE_ESS = 3000
 _SWEEP_POINTS = 17
+_RESOLVED = 4  # Monte Carlo errors. Among dozens of parameters, chance alone often passes three.
 
 
 def layer_prior(parametrisation: str, constraint: str, vs: Array) -> Array:
@@ -55,7 +56,7 @@ def exponent_for(settings: CheckSettings) -> float:
 def explain(settings: CheckSettings) -> str:
     """Where the exponent comes from, and whether the paper's effect applies at all."""
     exponent = exponent_for(settings)
-    weight = f"Each draw is weighted by every chosen column to the power {exponent:g}."
+    weight = f"Each draw is weighted by every chosen column to the power {exponent:g}.".replace("-", "−")
     if settings.exponent is not None:
         return weight
     own, other = (prior_power(name, settings.constraint) for name in (settings.prior, settings.other))
@@ -122,7 +123,7 @@ def describe(result: Check) -> str:
         return f"These draws cannot say what the other prior would give. {result.reason}"
     if result.exponent == 0:
         return "The two priors are the same, so nothing moves."
-    clear = abs(result.shift) > 3 * result.shift_mcse
+    clear = abs(result.shift) > _RESOLVED * result.shift_mcse
     if not clear.any():
         return "No mean moves by more than its Monte Carlo noise."
     index = int((abs(result.shift) * clear).argmax())

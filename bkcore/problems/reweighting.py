@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from arviz_stats.base import array_stats
+from markupsafe import Markup
 
 from ..arrays import Array
 from ..errors import InputError
@@ -188,6 +189,13 @@ class Check:
             columns += [[f"{value:.5g}" for value in values] for values in self.after]
             columns.append([f"{a:+.3f} ± {b:.3f}" for a, b in zip(self.shift, self.shift_mcse, strict=True)])
         return headings, [list(row) for row in zip(*columns, strict=True)]
+
+    def _repr_html_(self) -> Markup:
+        """For notebooks."""
+        headings, rows = self.table()
+        caption = self.reason or f"Exponent {self.exponent:g}; {self.ess:,.0f} effective draws"
+        body = Markup("</td></tr><tr><td>").join(Markup("</td><td>").join(row) for row in (headings, *rows))
+        return Markup("<table><caption>{}</caption><tr><td>{}</td></tr></table>").format(caption, body)
 
 
 def check(

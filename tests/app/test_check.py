@@ -6,9 +6,11 @@ import numpy as np
 import pytest
 
 from bkapp.cli import main
+from bkapp.exports import export
+from bkapp.pages import load
 from bkapp.pages.base import Upload
 from bkapp.pages.check import PAGE
-from bkcore.files.samples import as_samples
+from bkcore.files.samples import as_samples, parse_samples
 from bkcore.problems import affected, surface_waves
 from bkcore.settings.check import CheckSettings
 from bkcore.settings.surface_waves import SurfaceWaveSettings
@@ -94,6 +96,15 @@ def test_the_page_shows_nothing_shifted_when_the_weights_fail():
     assert not any(
         layer.label == "the other prior" for chart in view.charts.values() for layer in chart.layers
     )
+
+
+def test_the_samples_that_a_page_downloads_can_be_checked():
+    page = load("impedance")
+    view, run = page.finished_view(page.settings())
+    samples = parse_samples(export("nc", page, page.settings(), None, view.charts, run))
+    assert (samples.names, samples.chains) == (("velocity[0]", "impedance[0]"), 4)
+    result = affected.assess(samples, CheckSettings(exponent=-1, columns="velocity"))
+    assert result.after.mean[0] == pytest.approx(2.3407, abs=0.02)  # The exact mean in (v, I).
 
 
 def test_noise_is_not_called_a_shift():

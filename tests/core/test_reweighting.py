@@ -88,6 +88,11 @@ def test_only_chosen_columns_need_be_positive_and_complete():
         bkcore.check(draws, 2)
 
 
+def test_a_notebook_shows_names_as_text():
+    shown = bkcore.check(uniform(), 2, names=["<b>v", "h"])._repr_html_()
+    assert "&lt;b&gt;v" in shown and "shift (sd)" in shown
+
+
 def test_bad_arguments():
     with pytest.raises(InputError, match="exponent"):
         bkcore.check(uniform(), np.nan)
