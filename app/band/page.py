@@ -18,7 +18,7 @@ from . import words
 from .densities import density_chart
 from .pictures import Outline, mapped, picture
 
-_NEW_POINTS, _ALL_POINTS = 48, 1200  # in a frame while the chains run, and once they have stopped
+_NEW_POINTS, _ALL_POINTS = 48, 800  # in a frame while the chains run, and once they have stopped
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,8 +78,8 @@ class BandPage(Page):
                 *mapped(exact.space, x, y, new),
                 problem.colour,
                 "Samples",
-                size=2.6,
-                alpha=0.75,
+                size=2.2,
+                alpha=0.7,
                 trail=not run.finished,
             )
             for name, new in (("chosen", True), ("physical", False))

@@ -15,7 +15,7 @@ from bkcore.bands.space import Space
 from ..charts.builders import joined
 from ..charts.model import Area, Axis, Chart, Line, Mark
 
-_TILES, _SHADES = 16, 12
+_TILES, _SHADES = 20, 12
 _THINNEST_SHOWN = 0.012  # of the box's height
 
 
@@ -153,13 +153,13 @@ def _tiles(space: Space, new: bool) -> list[Area]:
         area = np.abs((corner_x * np.roll(corner_y, 1, 1) - corner_y * np.roll(corner_x, 1, 1)).sum(axis=1))
         density = space.prior_at(x, y).ravel() / area
         level = np.log(density / np.median(density[density > 0]))
-    shade = np.nan_to_num(np.rint(3.0 + 1.3 * level), nan=0.0).clip(0, _SHADES - 1)
+    shade = np.nan_to_num(np.rint(5.0 + 1.5 * level), nan=0.0).clip(0, _SHADES - 1)
     gap = np.full((shade.size, 1), np.nan)
     xs, ys = np.hstack([corner_x, gap]), np.hstack([corner_y, gap])
     shades = np.unique(shade)
     label = "Prior" if shades.size == 1 else "Prior (stronger where denser)"
     return [
-        Area(xs[shade == each].ravel(), ys[shade == each].ravel(), "muted", label, alpha=0.05 + 0.045 * each)
+        Area(xs[shade == each].ravel(), ys[shade == each].ravel(), "muted", label, alpha=0.04 * 1.33**each)
         for each in shades
     ]
 

@@ -128,7 +128,7 @@ def equations(exact: Conditional) -> Markup:
 
 
 def _equation(caption: str, content: Markup) -> Markup:
-    text = '<p class="eyebrow" style="text-transform: none">{0}</p><div class="equation" role="group" aria-label="{0}" tabindex="0"><math>{1}</math></div>'
+    text = '<p class="caption">{0}</p><div class="equation" role="group" aria-label="{0}" tabindex="0"><math>{1}</math></div>'
     return html(text, caption, content)
 
 

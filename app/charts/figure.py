@@ -52,10 +52,12 @@ def _draw_chart(axes: Axes, chart: Chart, letter: str) -> None:
     axes.spines[["top", "right"]].set_visible(False)
     if chart.square:
         axes.set_box_aspect(1)
-    handles, labels = axes.get_legend_handles_labels()
-    if labels:
+    handles, names = axes.get_legend_handles_labels()
+    if labels := dict(zip(names, handles, strict=True)):
         columns = 1 if max(map(len, labels)) > 26 else 2
-        axes.legend(handles, labels, loc="upper left", bbox_to_anchor=(0, -0.17), ncols=columns, fontsize=7.5)
+        axes.legend(
+            labels.values(), labels, loc="upper left", bbox_to_anchor=(0, -0.17), ncols=columns, fontsize=7.5
+        )
 
 
 def _set_axis(axes: Axes, name: str, axis: Axis) -> None:

@@ -2,7 +2,7 @@
 import { Handles } from "./handles.js";
 import { fillLegend } from "./legend.js";
 
-const TRAIL = 1500; // points
+const TRAIL = 800; // points
 const scaled = (axis, value) => (axis.log ? Math.log10(value) : value);
 
 export const bytes = (text) => Uint8Array.fromBase64?.(text) ?? Uint8Array.from(atob(text), (letter) => letter.charCodeAt(0));

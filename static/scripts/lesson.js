@@ -12,6 +12,7 @@ export function setUpLesson(steps, number, connection) {
   part("title").textContent = `Step ${number} of ${steps.length} · ${step.title}`;
   part("ask").textContent = step.ask;
   part("next").textContent = "Reveal →";
+  if (step.anchor) addEventListener("shown", () => document.getElementById(step.anchor).scrollIntoView(), { once: true });
   part("back").disabled = number === 1;
   const go = (to) => (location.href = to > steps.length ? "./" : `lesson/${to}${presenting() ? "?present=1" : ""}`);
   part("back").onclick = () => go(number - 1);

@@ -76,6 +76,7 @@ async function show(frame, answered) {
     clearTimeout(writeAddress.timer); // browsers limit how often the address may change
     writeAddress.timer = setTimeout(writeAddress, 120);
   }
+  dispatchEvent(new Event("shown"));
   await paint();
   if (answered) document.body.dataset.answered = answered.id;
 }

@@ -1,0 +1,121 @@
+import csv
+import html
+import io
+import json
+import re
+import shlex
+
+import numpy as np
+import pytest
+import xarray
+
+from bkapp import exports, pages
+from bkapp.charts.model import Axis, Chart, Line
+from bkapp.charts.wire import pieces
+from bkapp.cli import main
+from bkapp.pages.base import Upload
+from bkapp.pages.explore import paths_for
+from bkcore.bands.catalogue import CONSTRAINTS
+from bkcore.files.results import netcdf_bytes
+
+EXPLORE, DESIGN = pages.load("explore"), pages.load("design")
+
+
+def first_view(page, changes):
+    settings, refused = page.settle(page.settings(), changes)
+    assert not refused
+    problem = page.prepare(settings, None)
+    still = page.draw(settings, problem)
+    return still | page.draw_run(settings, problem, page.start(problem).advanced(2000), still)
+
+
+@pytest.mark.parametrize("epsilon", [1.0, 1e-6])
+@pytest.mark.parametrize("constraint", CONSTRAINTS)
+def test_every_offered_combination_draws_something_and_no_nan(constraint, epsilon):
+    for name in CONSTRAINTS[constraint].parametrisations:
+        for path in paths_for(name):
+            view = first_view(
+                EXPLORE, {"constraint": constraint, "parametrisation": name, "path": path, "epsilon": epsilon}
+            )
+            assert not re.search(
+                r"\b(nan|inf|None)\b",
+                " ".join([*view.texts.values(), *(chart.summary for chart in view.charts.values())]),
+            )
+            assert all(map(pieces, view.charts.values()))
+            for slot in ("chosen", "physical"):
+                band = next(layer for layer in view.charts[slot].layers if layer.label.startswith("Band"))
+                assert np.isfinite(band.y).sum() > 100
+
+
+@pytest.mark.parametrize(
+    ("changes", "words"),
+    [
+        ({"constraint": "v2=1.5", "parametrisation": "w"}, "Improper"),
+        ({"constraint": "v1=v2", "parametrisation": "w"}, "Undefined"),
+        ({"parametrisation": "w"}, "not one-to-one"),
+        ({"constraint": "block-2x2", "reading": "average"}, "conditions on nothing"),
+    ],
+)
+def test_special_cases_are_explained(changes, words):
+    assert words in first_view(EXPLORE, changes).texts["remarks"]
+    assert words not in first_view(EXPLORE, {}).texts["remarks"]
+
+
+def test_a_combination_that_makes_no_sense_is_named_and_the_rest_kept():
+    settings, refused = EXPLORE.settle(
+        EXPLORE.settings(), {"constraint": "gardner", "parametrisation": "w", "epsilon": "0.5"}
+    )
+    assert (settings.constraint, settings.parametrisation, settings.epsilon) == ("gardner", "impedance", 0.5)
+    assert "parametrisation cannot be 'w'" in refused[0]
+
+
+@pytest.mark.parametrize(
+    ("page", "changes"), [(EXPLORE, {"seed": "5", "mirror": "true", "parametrisation": "w"}), (DESIGN, {})]
+)
+def test_the_command_and_the_python_repeat_a_pages_draws(page, changes, capsys):
+    settings, _ = page.settle(page.settings(), changes)
+    _, run = page.finished_view(settings)
+    assert main([*shlex.split(exports.command_line(page, settings, None, run))[1:], "--json"]) == 0
+    assert json.loads(capsys.readouterr().out)["sampled"]["mean"] == run.summaries["band"].mean[0]
+    names = {}
+    exec(page.python(settings, run.steps), names)
+    np.testing.assert_array_equal(names["run"].chains["band"].draws, run.chains["band"].draws)
+    with xarray.open_datatree(io.BytesIO(netcdf_bytes(run, {"a": 1})), engine="h5netcdf") as tree:
+        np.testing.assert_array_equal(tree.posterior["band"], run.chains["band"].draws)
+        assert tree.posterior["band"].dims[:2] == ("chain", "draw")
+
+
+@pytest.mark.parametrize("name", ["=1+1", "@SUM(A1)", " -2", "$x^$<b>"])
+def test_a_users_names_stay_text_in_files(name):
+    chart = Chart(name, Axis(name, 0, 1), Axis("y", 0, 1), [Line([0, 1], [0.5, -1], label=name)], "")
+    arguments = (EXPLORE, EXPLORE.settings(seed=9), Upload(name, b""), {"a": chart}, None)
+    facts, _, *rows = csv.reader(io.StringIO(exports.export("csv", *arguments).decode("utf-8-sig")))
+    assert json.loads(facts[0][2:])["settings"]["seed"] == 9
+    assert [row[5] for row in rows] == ["0.5", "-1.0"]
+    assert not any(cell.lstrip().startswith(tuple("=+-@")) for row in rows for cell in row[:4])
+    assert html.escape(name.strip()) in exports.export("svg", *arguments).decode()
+
+
+def test_density_command(capsys):
+    assert (
+        main(
+            [
+                "density",
+                "--constraint",
+                "v1=2v2",
+                "--parametrisation",
+                "slowness",
+                "--samples",
+                "8000",
+                "--json",
+            ]
+        )
+        == 0
+    )
+    result = json.loads(capsys.readouterr().out)
+    assert (result["status"], result["support"], result["mode"]) == ("proper", [1, 2.5], 2.5)
+    assert abs(result["sampled"]["mean"] - 1.951923) < 4 * result["sampled"]["mcse"] < 0.04
+    assert main(["density", "--constraint", "v2=1.5", "--parametrisation", "w"]) == 0
+    assert "cannot be normalised" in capsys.readouterr().out
+    assert main(["density", "--epsilon", "-1"]) == 2
+    assert capsys.readouterr().err.count("\n") == 1

@@ -1,0 +1,95 @@
+import json
+
+import numpy as np
+import pytest
+import xarray
+
+
+def plotted_mean(page, label):
+    x, y = page.layer("density", label)
+    return np.trapezoid(x * y, x) / np.trapezoid(y, x)
+
+
+def test_widgets_move_the_plotted_numbers_and_the_link(visit):
+    page = visit("explore")
+    assert plotted_mean(page, "Limit ε → 0") == pytest.approx(1.951923, abs=1e-3)
+    page.set("parametrisation", "w")
+    page.set("path", "quadratic")
+    page.set("epsilon", 1e-5)
+    assert plotted_mean(page, "Limit ε → 0") == pytest.approx(1.428571, abs=1e-3)
+    assert "magnified" in page.tab.locator("[data-chart=physical] .legend").text_content()
+    page.wait_finished()
+    assert plotted_mean(page, "Chains") == pytest.approx(1.428571, abs=0.03)
+    assert page.tab.url.endswith("explore?parametrisation=w&path=quadratic&epsilon=1e-05")
+    page.set("constraint", "gardner")
+    assert page.tab.locator("#set-parametrisation option").all_text_contents() == ["Velocity", "Impedance"]
+    v, density = page.layer("physical", "Samples")
+    assert (np.nan_to_num(v, nan=1) >= 1).all() and not (density < 1.4).any()  # none of the old run's
+
+
+def test_a_wrong_value_in_a_link_is_named_as_text_and_the_others_are_kept(visit):
+    page = visit("explore?constraint=v1%3Dv2&epsilon=<img src=x>&path=quadratic")
+    assert page.notices() == ["epsilon must be a number from 1e-06 to 1, not '<img src=x>'."]
+    assert plotted_mean(page, "Limit ε → 0") == pytest.approx(2.002564, abs=1e-3)
+
+
+def test_pause_step_reset_and_run(visit):
+    page = visit("explore")
+    page.click("Reset")
+    assert page.status("steps") == "0"
+    page.click("Step")
+    one = int(page.status("steps"))
+    page.click("Step")
+    assert int(page.status("steps")) == 2 * one > 0
+    page.tab.select_option("#speed", "slow")
+    page.click("Run")
+    page.wait("parseInt(document.querySelector('[data-status=steps]').textContent.replace(',', '')) > 500")
+    page.click("Pause")
+    paused = page.status("steps")
+    page.tab.wait_for_timeout(400)
+    assert (page.status("steps"), page.status("words")) == (paused, "Paused: provisional")
+
+
+def test_the_band_shrinks_by_itself_and_the_grid_opens_a_panel(visit):
+    page = visit("explore?epsilon=0.0001")
+    page.tab.locator(".shrink").click()
+    page.wait("location.search.includes('1e-06')")
+    grid = page.tab.locator("[data-chart=grid] .handles.clickable")
+    page.tab.locator("[data-chart=grid]").scroll_into_view_if_needed()
+    grid.click(position={"x": grid.bounding_box()["width"] * 0.53, "y": 110})
+    page.wait("location.search.includes('parametrisation=w&path=reciprocal')")
+    assert "2.032" in page.text("finding")
+
+
+def test_everything_can_be_taken_away(visit):
+    page = visit("explore?seed=4")
+    page.wait_finished()
+    page.click("Share")
+    steps = page.status("steps").replace(",", "")
+    assert f"--seed=4 --steps={steps}" in page.tab.locator("#share-command").text_content()
+    page.click("Copy")
+    assert page.tab.locator("#share-status").text_content() == "Copied."
+    files = {}
+    for kind in ("csv", "nc", "svg", "png"):
+        with page.tab.expect_download() as download:
+            page.tab.click(f"[data-export={kind}]")
+        files[kind] = download.value.path()
+    assert files["png"].read_bytes().startswith(b"\x89PNG")
+    assert "Density along the constraint" in files["svg"].read_text()
+    assert "Limit ε → 0" in files["csv"].read_text()
+    with xarray.open_datatree(files["nc"], engine="h5netcdf") as tree:
+        assert json.loads(tree.posterior.attrs["provenance"])["steps"] == int(steps)
+        assert f"{float(tree.posterior['band'][..., 0].mean()):.4f}" in page.text("table")
+
+
+def test_the_lesson_asks_reveals_and_moves_on_by_key(visit):
+    page = visit("lesson/1?present=1")
+    assert not page.tab.locator("[data-text=finding]").is_visible()
+    page.wait("document.querySelector('#code').naturalWidth > 0")
+    page.tab.keyboard.press("ArrowRight")
+    assert page.tab.locator("#lesson-answer").text_content()
+    page.tab.keyboard.press("ArrowRight")
+    page.tab.wait_for_url("**lesson=2*")
+    page.wait()
+    assert page.tab.locator("#lesson-title").text_content().startswith("Step 2 of")
+    assert page.tab.locator("#present").get_attribute("aria-pressed") == "true"
