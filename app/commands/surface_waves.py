@@ -24,7 +24,7 @@ def run(arguments: Namespace) -> None:
     settings = read_settings(arguments, SurfaceWaveSettings)
     from bkcore.files.limits import CURVE, read_bytes
     from bkcore.problems import surface_waves
-    from bkcore.problems.surface_waves.findings import cautions, describe, finding, layering
+    from bkcore.problems.surface_waves.findings import cautions, describe, finding, layering, with_error
     from bkcore.problems.surface_waves.results import misfits
 
     problem = surface_waves.prepare(
@@ -46,7 +46,7 @@ def run(arguments: Namespace) -> None:
         return
     print_run(finished)
     print()
-    rows = [(describe(problem, name), f"{fit.rms:.2f} ± {fit.error:.2f}") for name, fit in fits.items()]
+    rows = [(describe(problem, name), with_error(fit.rms, fit.error)) for name, fit in fits.items()]
     print_table(("", "rms misfit / σ"), rows)
     print(f"\n{finding(problem, finished)}")
 

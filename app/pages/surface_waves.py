@@ -9,11 +9,19 @@ from bkcore.files.curves import Curve
 from bkcore.problems import surface_waves
 from bkcore.problems.surface_waves import Problem
 from bkcore.problems.surface_waves.earth import Earth
-from bkcore.problems.surface_waves.findings import cautions, depth_range, describe, finding, layering
+from bkcore.problems.surface_waves.findings import (
+    cautions,
+    depth_range,
+    describe,
+    finding,
+    layering,
+    with_error,
+)
 from bkcore.problems.surface_waves.reading import Undecided
 from bkcore.problems.surface_waves.results import Misfit, misfits
 from bkcore.sampling.run import Run
-from bkcore.settings.surface_waves import SurfaceWaveSettings
+from bkcore.settings.fields import Settings
+from bkcore.settings.surface_waves import DEFAULT_POWER, SurfaceWaveSettings
 
 from ..markup import coloured, html, note, table
 from . import surface_waves_charts as charts
@@ -45,11 +53,8 @@ class SurfaceWavePage(Page):
             clicked, refused = settings.updated({"wanted": wanted, "at_depth": depth})
             if not refused and clicked.wanted and clicked.at_depth is not None:
                 values |= {"wanted": f"{clicked.wanted:.3g}", "at_depth": f"{clicked.at_depth:.3g}"}
-        # A link that gives only a power, or only a wish, means that experiment.
-        if "power" in values:
-            values.setdefault("experiment", "power")
-        if "wanted" in values:
-            values.setdefault("experiment", "design")
+        if values.get("experiment") == "compare":  # Left over, these would bring their experiment back.
+            values |= {"power": DEFAULT_POWER, "wanted": None}
         return settings.updated(values)
 
     def prepare(self, settings: SurfaceWaveSettings, upload: Upload | None) -> Problem | Question:
@@ -71,7 +76,7 @@ class SurfaceWavePage(Page):
             "wanted": Control(hidden=settings.experiment != "design"),
         }
         if isinstance(problem, Question):
-            advice = "Answer under “Your curve”: choose the columns, or the wave and the velocity."
+            advice = "Choose the columns, or the wave and the velocity, in the settings."
             question = note(f"{problem.message} {advice}", "warning") + html("<pre>{}</pre>", problem.opening)
             return View(texts={"read": question}, controls=controls)
         controls |= {name: Control(placeholder=value) for name, value in _automatic(problem).items()}
@@ -96,8 +101,12 @@ class SurfaceWavePage(Page):
             texts |= {"misfits": _misfit_table(problem, run, fits), "means": _mean_table(problem, run)}
         return View(drawn, texts)
 
+    def warm_up(self) -> list[Settings]:
+        return [SurfaceWaveSettings(), SurfaceWaveSettings(experiment="control")]
+
     def python(self, settings: SurfaceWaveSettings, steps: int | None) -> str:
-        return python_call("surface_waves", settings, steps)
+        hint = "# This is the synthetic curve. For your own, give prepare the file's bytes too."
+        return f"{python_call('surface_waves', settings, steps)}\n{hint}"
 
 
 def _automatic(problem: Problem) -> dict[str, str]:
@@ -139,8 +148,8 @@ def _misfit_table(problem: Problem, run: Run, fits: dict[str, Misfit]) -> Markup
     rows = [
         (
             coloured(describe(problem, name), charts.colour(name)),
-            f"{fits[name].rms:.2f} ± {fits[name].error:.2f}",
-            f"{summary.mean[-1]:#.4g} ± {summary.mcse[-1]:.2g}",
+            with_error(fits[name].rms, fits[name].error),
+            with_error(summary.mean[-1], summary.mcse[-1]),
             f"{summary.ess:,.0f}",
             f"{summary.rhat:.3f}",
         )
@@ -153,7 +162,7 @@ def _misfit_table(problem: Problem, run: Run, fits: dict[str, Misfit]) -> Markup
 def _mean_table(problem: Problem, run: Run) -> Markup:
     rows = [
         [depth_range(problem.earth, layer).removeprefix("at ")]
-        + [f"{each.mean[layer]:#.4g} ± {each.mcse[layer]:.2g}" for each in run.summaries.values()]
+        + [with_error(each.mean[layer], each.mcse[layer]) for each in run.summaries.values()]
         for layer in range(problem.earth.layers)
     ]
     return table(["Depth", *(describe(problem, name) for name in run.summaries)], rows, "Means in km/s")

@@ -1,6 +1,7 @@
 """The charts of the surface-wave page."""
 
 import numpy as np
+from scipy.ndimage import gaussian_filter1d
 
 from bkcore.arrays import Array
 from bkcore.problems.surface_waves import Problem
@@ -41,7 +42,10 @@ def _histograms(vs: Array, axis: Axis) -> Array:
     """Each layer's share of draws in each bin, (layers, BINS)."""
     layers = vs.shape[1]
     bins = ((vs - axis.lower) * (BINS / (axis.upper - axis.lower))).astype(np.intp) + BINS * np.arange(layers)
-    return np.bincount(bins.ravel(), minlength=BINS * layers).reshape(layers, BINS) / max(len(vs), 1)
+    counts = np.bincount(bins.ravel(), minlength=BINS * layers).reshape(layers, BINS)
+    # Smoothed among the occupied bins only, so that nothing leaks past a bound.
+    smooth, cover = gaussian_filter1d(np.array([counts, counts > 0], float), 1.0)
+    return np.where(counts > 0, smooth / cover.clip(1e-9), 0.0) / max(len(vs), 1)
 
 
 def posteriors(problem: Problem, run: Run) -> list[Chart]:

@@ -7,13 +7,14 @@ from ..files.columns import CHOICES
 from .fields import Settings, choice, integer, number, seed, text
 
 EXPERIMENTS = {
-    "compare": "Velocity, slowness and impedance",
-    "control": "The control: no constraint",
+    "compare": "Three parametrisations",
+    "control": "Control: no constraint",
     "power": "Choose a power",
     "powers": "Six powers",
     "design": "Choose the answer",
 }
 POWER_RANGE = (-4.0, 4.0)
+DEFAULT_POWER = -2.0
 
 
 def _bound(label: str, help: str) -> Any:
@@ -29,13 +30,19 @@ def _column(role: str, label: str) -> Any:
 class SurfaceWaveSettings(Settings):
     experiment: str = choice("compare", EXPERIMENTS, label="Experiment", help="Which inversions to run.")
     power: float = number(
-        -2.0,
+        DEFAULT_POWER,
         *POWER_RANGE,
         label="Power a",
         help="The power experiment inverts for vpᵃ and vsᵃ; 0 takes logarithms.",
     )
     at_depth: float | None = number(
-        None, 0, 5000, label="At depth", help="Where the design experiment sets the mean.", unit="km"
+        None,
+        1e-4,
+        5000,
+        log=True,
+        label="At depth",
+        help="Where the design experiment sets the mean.",
+        unit="km",
     )
     wanted: float | None = _bound("Mean velocity wanted", "The mean vs that the design experiment aims for.")
 
@@ -76,3 +83,9 @@ class SurfaceWaveSettings(Settings):
     upper_bottom: float | None = _bound("Greatest vs, bottom", "The prior's upper bound in the half-space.")
     vp_vs: float = number(1.73, 1.3, 8, label="vp/vs", help="The ratio that the constraint fixes.")
     seed: int = seed()
+
+    def __post_init__(self) -> None:
+        """A power or a wish, given with the default experiment, means the experiment that uses it."""
+        super().__post_init__()
+        if self.experiment == "compare" and (self.wanted is not None or self.power != DEFAULT_POWER):
+            object.__setattr__(self, "experiment", "power" if self.wanted is None else "design")

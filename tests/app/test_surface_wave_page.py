@@ -67,3 +67,4 @@ def test_a_click_sets_the_wish_and_a_power_picks_its_experiment():
     assert (settings.experiment, settings.wanted, settings.at_depth, refused) == ("design", 4.12, 12.3, [])
     assert PAGE.settle(SurfaceWaveSettings(), {"wish": "nonsense"})[0] == SurfaceWaveSettings()
     assert PAGE.settle(SurfaceWaveSettings(), {"power": "0.5"})[0].experiment == "power"
+    assert PAGE.settle(settings, {"experiment": "compare"})[0].experiment == "compare"

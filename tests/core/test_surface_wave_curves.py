@@ -92,8 +92,13 @@ def test_several_curves_wait_for_a_choice():
         (None, {"layers": 61}, "from 2 to 60"),
         (None, {"lower_bottom": 1, "upper_bottom": 1.1, "lower_top": 3}, "traps a wave"),
         (table(np.arange(1, 1002), np.full(1001, 3)), {}, "the limit is 1,000"),
+        (
+            table(np.arange(1, 65), np.linspace(3, 4, 64)),
+            {"experiment": "design", "wave": "rayleigh", "layers": 20},
+            "at most 16 layers",
+        ),
     ],
-    ids=["bounds", "layers", "no mode", "periods"],
+    ids=["bounds", "layers", "no mode", "periods", "design"],
 )
 def test_impossible_problems_are_refused(content, settings, message):
     with pytest.raises(InputError, match=message):

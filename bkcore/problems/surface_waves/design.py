@@ -8,17 +8,19 @@ from cachetools import LRUCache, cached
 from numpy.polynomial import Polynomial
 
 from ...arrays import Array
+from ...errors import InputError
 from ...files.curves import Curve
 from ...sampling.run import Run
 from ...settings.surface_waves import POWER_RANGE
 from .earth import Earth
-from .plan import plan_for
+from .plan import plan_for, step_work
 from .priors import prior, with_power
 from .tied import tied_target
 
 TRIED = np.linspace(*POWER_RANGE, 7)
 POWERS = np.linspace(*POWER_RANGE, 801).round(2)
 DEGREE = 3
+MOST_WORK = 400  # The trial runs come before any picture, so they have to be short.
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,6 +41,9 @@ def design(curve: Curve, earth: Earth, depth: float | None, wanted: float | None
 
     By default the depth is the half-space's, and the mean is three quarters of the way up what can be had.
     """
+    if (work := step_work(curve, earth)) > MOST_WORK:
+        most = earth.layers * MOST_WORK // work
+        raise InputError(f"Finding a power for this curve would take too long. Use at most {most} layers.")
     layer = earth.layer_at(earth.depth if depth is None else depth)
     all_means, all_errors, rhat = _trial_runs(curve, earth, seed)
     means, errors = all_means[:, layer], np.nan_to_num(all_errors[:, layer]).clip(1e-9)

@@ -5,7 +5,7 @@ import numpy as np
 from ...sampling.run import Run
 from .earth import Earth
 from .problem import Problem
-from .results import RESOLVED, Misfit, confirmation, differences
+from .results import RESOLVED, UNMIXED, Misfit, confirmation, differences
 
 
 def describe(problem: Problem, name: str) -> str:
@@ -23,6 +23,12 @@ def depth_range(earth: Earth, layer: int) -> str:
     return f"below {top} {unit}" if layer == earth.layers - 1 else f"at {top}–{foot} {unit}"
 
 
+def with_error(value: float, error: float) -> str:
+    """Both to the same place: the error's second figure, or its first if that is large."""
+    places = int(np.clip(np.ceil(-np.log10(error / 3)), 0, 8)) if error > 0 else 3
+    return f"{value:.{places}f} ± {error:.{places}f}"
+
+
 def layering(earth: Earth) -> str:
     return (
         f"{earth.layers} layers, with the half-space {depth_range(earth, earth.layers - 1)}. "
@@ -34,6 +40,8 @@ def layering(earth: Earth) -> str:
 def finding(problem: Problem, run: Run) -> str:
     if not run.summaries:
         return "Sampling. The means are compared once the chains have enough draws."
+    if run.rhat > UNMIXED:
+        return f"Provisional: the chains disagree (R-hat {run.rhat:.2f}), so the means cannot be compared."
     if problem.design:
         sentence = _designed(problem, run)
     elif problem.settings.experiment == "control":
@@ -96,7 +104,7 @@ def _designed(problem: Problem, run: Run) -> str:
     assert design is not None
     mean, error, confirmed = confirmation(problem, run)
     wish = f"a mean of {design.wanted:g} km/s {depth_range(problem.earth, design.layer)}"
-    power, result = describe(problem, "power"), f"{mean:#.4g} ± {error:.2g} km/s"
+    power, result = describe(problem, "power"), f"{with_error(mean, error)} km/s"
     if not design.reachable:
         span = f"{design.predicted.min():#.3g} to {design.predicted.max():#.3g} km/s"
         return (

@@ -13,10 +13,14 @@ FIRST_LOOK = 20_000
 RAYLEIGH_WORK = 3
 
 
+def step_work(curve: Curve, earth: Earth) -> int:
+    data = observations(curve)
+    return len(data.omega) * earth.layers * (RAYLEIGH_WORK if data.rayleigh else 1)
+
+
 def plan_for(curve: Curve, earth: Earth) -> Plan:
     """Fewer steps for a costlier curve, so that a run which cannot converge still ends in a minute or so."""
-    data = observations(curve)
-    work = len(data.omega) * earth.layers * (RAYLEIGH_WORK if data.rayleigh else 1)
+    work = step_work(curve, earth)
     return Plan(
         warmup=300,
         budget=int(np.clip(WORK_ALLOWED / work, 1000, 20_000)),

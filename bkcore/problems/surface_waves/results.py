@@ -12,6 +12,7 @@ from .problem import Problem
 
 # Dozens of differences are looked at together, so chance alone often passes two standard errors.
 RESOLVED = 4.0
+UNMIXED = 1.1  # Above this R-hat, a Monte Carlo error means nothing.
 
 
 @dataclass(frozen=True)
@@ -56,7 +57,7 @@ def misfits(problem: Problem, run: Run) -> dict[str, Misfit]:
     """Each posterior's misfit, once there are draws."""
     curve = problem.curve
     periods, index = np.unique(curve.periods, return_inverse=True)
-    count = int(np.clip(1600 // len(periods), 8, 200))
+    count = int(np.clip(4000 // len(periods), 8, 500))
     # Good errors give χ² ≈ N. Allow twice that, or more where few data leave room for chance.
     limit = np.sqrt(max(2.0, chdtri(len(index), 1e-3) / len(index)))
     found = {}
@@ -73,8 +74,8 @@ def misfits(problem: Problem, run: Run) -> dict[str, Misfit]:
 
 
 def differences(run: Run) -> dict[str, Difference]:
-    """Each other posterior against the velocity one; empty until the run has summaries."""
-    if not run.summaries:
+    """Each other posterior against the velocity one; empty until the chains roughly agree."""
+    if run.rhat > UNMIXED:
         return {}
     base = run.summaries["velocity"]
     return {

@@ -1,0 +1,50 @@
+"""The surface-wave page as a visitor uses it."""
+
+import numpy as np
+import pytest
+
+BARE = "4 260\n6 215\n9 190\n14 178\n"
+
+
+def paste(page, text):
+    page.tab.locator("#paste").evaluate("node => { node.closest('details').open = true }")
+    page.tab.locator("#paste").fill(text)
+    page.click("Read it")
+
+
+def test_the_default_run_paints_three_different_means_and_the_control_one(visit):
+    page = visit("surface-waves")
+    page.wait_finished()
+    assert "Synthetic" in page.text("read")
+    half_space = [page.layer("posterior1", name)[0][-1] for name in ("velocity", "slowness", "impedance")]
+    assert half_space == pytest.approx([3.948, 4.271, 3.796], abs=0.05)
+    page.set("experiment", "control")
+    page.wait_finished()
+    assert "the three agree" in page.text("finding")
+
+
+def test_a_wish_is_delivered_or_refused(visit):
+    page = visit("surface-waves?wanted=4.1&at-depth=14.5")
+    page.wait_finished()
+    assert page.layer("design", "fresh run")[1] == pytest.approx([4.1], abs=0.05)
+    page.set("wanted", 2.5)
+    page.wait_finished()
+    assert "No power in range" in page.text("finding")
+
+
+def test_a_bare_table_asks_for_its_columns_and_a_bad_file_keeps_the_last_picture(visit):
+    page = visit("surface-waves")
+    paste(page, BARE)
+    assert "never guessed" in page.text("read")
+    page.set("first_column", "frequency:Hz")
+    page.set("second_column", "velocity:m/s")
+    page.wait_finished()
+    assert "4 points" in page.text("read")
+    painted = page.layer("fit", "your data")
+    np.testing.assert_allclose(painted, [1 / np.array([4, 6, 9, 14]), [0.26, 0.215, 0.19, 0.178]], rtol=1e-5)
+
+    bad = {"name": "bad.csv", "mimeType": "text/csv", "buffer": b"period_s,velocity_km_s\n4,3.1\n6,fast\n"}
+    page.tab.locator("#upload").set_input_files(bad)
+    page.wait("document.querySelector('#notices p')")
+    assert "Line 3" in page.notices()[0]
+    np.testing.assert_array_equal(page.layer("fit", "your data"), painted)
