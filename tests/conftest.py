@@ -1,3 +1,4 @@
+import os
 import re
 import subprocess
 import sys
@@ -7,12 +8,22 @@ import pytest
 
 
 @contextmanager
-def running_server(*options):
-    """A real server on a free loopback port. Yields its address, which ends in a slash, and its process."""
-    command = [sys.executable, "-m", "bkapp", "serve", "--port=0", "--no-browser", *options]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
+def running_server(*options, environment=None, log=None, program=("-m", "bkapp")):
+    """A real server on a free loopback port. Yields its address, which ends in a slash, and its process.
+
+    It loads each page only when asked, unless it is given ``--warm``.
+    """
+    settings = {"BK_EXPLORER_WARM": "false", "PORT": "0"} | (environment or {})
+    command = [sys.executable, *program, "serve", "--no-browser", *options]
+    with subprocess.Popen(
+        command, stdout=subprocess.PIPE, stderr=log, text=True, env=os.environ | settings
+    ) as process:
         try:
-            ready = next(found for line in process.stdout if (found := re.search(r"ready at (\S+)", line)))
+            process.said = ""
+            while not (ready := re.search(r"ready at (\S+)", process.said)):
+                line = process.stdout.readline()
+                assert line, "the server ended before it was ready"
+                process.said += line
             yield ready[1], process
         finally:
             process.terminate()

@@ -2,17 +2,18 @@
 
 import asyncio
 import base64
-import json
 import logging
 import time
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from dataclasses import asdict, replace
 from typing import Any
+from weakref import WeakSet
 
 import segno
 
 from bkcore.errors import InputError
-from bkcore.files.limits import UPLOAD
+from bkcore.files.limits import MEGABYTE
 from bkcore.sampling.run import Run
 from bkcore.settings.fields import as_text
 
@@ -20,15 +21,19 @@ from .. import exports, pages
 from ..pages.base import Page, Upload
 from . import work
 from .frames import Sender, run_status
+from .requests import MALFORMED, read_json, read_text, read_upload
 from .work import Progress, Scene
 
 log = logging.getLogger(__name__)
 
 FRAME_SECONDS = 0.09
 SPEEDS = {"slow": 0.2, "normal": 1.0, "fast": 20.0}
-MOST_WAITING = 16  # requests; the page itself sends the next change only when the last is answered
+MOST_WAITING = 2  # requests; the page itself sends the next only when the last is answered
 MOST_CHANGES = 40
+MOST_UPLOADED = 300 * MEGABYTE  # held for all visitors together
 Request = dict[str, Any]
+
+_visits: "WeakSet[Visit]" = WeakSet()
 
 
 class Visit:
@@ -45,23 +50,28 @@ class Visit:
         self._requests: asyncio.Queue[Request] = asyncio.Queue(MOST_WAITING)
         self._stream: asyncio.Task[None] | None = None
         self._answering = asyncio.create_task(self._answer_all())
+        _visits.add(self)
 
     @classmethod
     def for_slug(cls, slug: object, send: Callable[[str], None]) -> "Visit":
         return cls(pages.load(slug if slug in pages.SLUGS else pages.SLUGS[0]), send)
 
+    @property
+    def streaming(self) -> bool:
+        return self.playing and self.visible and self._sender.has_room.is_set()
+
     def receive(self, text: str) -> None:
-        try:
-            request = json.loads(text)
+        with suppress(*MALFORMED, asyncio.QueueFull):
+            request = read_json(text)
             self._sender.acknowledge(int(request.get("seen", 0)))
             if "action" in request:
                 self._requests.put_nowait(request)
-        except (ValueError, TypeError, AttributeError, OverflowError, RecursionError, asyncio.QueueFull):
-            log.info("ignored a malformed or surplus request on /%s", self.page.slug)
 
     def close(self) -> None:
         self._answering.cancel()
         self._stop_stream()
+        # Cycles keep a visit until the collector comes, so its large parts are let go now.
+        self.upload = self.scene = self.run = self.progress = None
 
     async def _answer_all(self) -> None:
         while True:
@@ -85,8 +95,8 @@ class Visit:
             await action
         except InputError as error:
             return [str(error)]
-        except Exception as error:
-            log.error("%s on /%s", type(error).__name__, self.page.slug, exc_info=error)
+        except Exception:
+            log.exception("failure on /%s", self.page.slug)
             return ["Something failed on the server, so the last good result stays. Try other settings."]
         return []
 
@@ -95,9 +105,9 @@ class Visit:
             case {"action": "change", "changes": dict(changes)}:
                 await self._change(changes, answer)
             case {"action": "upload", "name": str(name), "content": str(content)}:
-                UPLOAD.check_bytes(len(content) * 3 // 4 - 2)
-                self.upload = Upload(name[:200], base64.b64decode(content))
-                await self._change(request.get("changes", {}), answer)
+                self._hold(read_upload(name, content))
+                changes = request.get("changes")
+                await self._change(changes if isinstance(changes, dict) else {}, answer)
             case {"action": "run" | "pause" | "step" | "reset" as action}:
                 await self._control(action, answer)
             case {"action": "watch", "visible": bool(visible), "speed": str(speed)}:
@@ -112,24 +122,33 @@ class Visit:
                     "python": self.page.python(settings, run and run.steps),
                 }
             case {"action": "code", "link": str(link)}:
-                if len(link.encode()) > 1200:
+                if len((link := read_text(link)).encode()) > 1200:
                     raise InputError("This link is too long for a QR code.")
                 code = await asyncio.wrap_future(work.downloads.submit(segno.make_qr, link))
                 answer["code"] = code.svg_data_uri(light="#fff", scale=8)
 
+    def _hold(self, upload: Upload) -> None:
+        held = sum(len(each.upload.content) for each in _visits if each.upload and each is not self)
+        if held + len(upload.content) > MOST_UPLOADED:
+            raise InputError(
+                "The server holds too many visitors’ files just now. Try again in a few minutes."
+            )
+        self.upload = upload
+
     async def _change(self, changes: dict[str, Any], answer: dict[str, Any]) -> None:
         if len(changes) > MOST_CHANGES:
             answer["notices"].append(f"Only the first {MOST_CHANGES} settings were read.")
-        written = {name: as_text(value) for name, value in list(changes.items())[:MOST_CHANGES]}
+        written = {read_text(name): read_text(value) for name, value in list(changes.items())[:MOST_CHANGES]}
         if written.pop("upload", None) is not None:
             self.upload = None
         try:
             self.settings, refused = self.page.settle(self.settings, written)
             answer["notices"] += refused
             self._show(await work.set_scene(self.page, self.settings, self.upload, self.scene), answer)
-        finally:
+        except Exception:
             if self.scene is None:  # a link that cannot be computed still gets a page
                 self._show(await work.set_scene(self.page, self.page.settings(), None, None), answer)
+            raise
 
     def _show(self, scene: Scene, answer: dict[str, Any]) -> None:
         last, self.scene = self.scene, scene

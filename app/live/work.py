@@ -18,9 +18,9 @@ from ..charts.wire import Piece, pieces
 from ..pages.base import Page, Upload, View
 
 Result = TypeVar("Result")
-Memory = MutableMapping[Any, "asyncio.Future[Any]"]
+Memory = MutableMapping[Any, "Job"]
 
-CORES = os.cpu_count() or 1
+CORES = min(os.cpu_count() or 1, 8)
 COHORT_SECONDS = 4.0  # a class that presses Reset within this time watches one run
 
 # Each kind of work queues by itself, so that none can starve another. Threads start on first use.
@@ -62,15 +62,29 @@ class Scene:
         return self.page.slug, self.page.run_key(self.settings), self.upload
 
 
+@dataclass
+class Job:
+    result: "asyncio.Future[Any]"
+    cancel: Callable[[], bool]  # succeeds only while it is still queueing
+    waiting: int = 0
+
+
 async def once(memory: Memory, key: Hashable, pool: ThreadPoolExecutor, job: Callable[[], Result]) -> Result:
     """The job's result, computed only if it is neither remembered nor under way. Failures are forgotten."""
-    if key not in memory:
-        memory[key] = asyncio.wrap_future(pool.submit(job))
+    if (shared := memory.get(key)) is None:
+        submitted = pool.submit(job)
+        shared = memory[key] = Job(asyncio.wrap_future(submitted), submitted.cancel)
+    shared.waiting += 1
     try:
-        return await asyncio.shield(memory[key])
-    except Exception:
-        memory.pop(key, None)
+        return await asyncio.shield(shared.result)
+    except BaseException as error:
+        # Work that nobody waits for any more leaves the queue.
+        dropped = isinstance(error, Exception) or (shared.waiting == 1 and shared.cancel())
+        if dropped and memory.get(key) is shared:
+            del memory[key]
         raise
+    finally:
+        shared.waiting -= 1
 
 
 async def set_scene(page: Page, settings: Settings, upload: Upload | None, last: Scene | None) -> Scene:

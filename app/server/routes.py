@@ -1,19 +1,19 @@
 """Everything that the server answers. None of Panel's or Bokeh's own pages is exposed."""
 
 import random
+import re
 from typing import Any
 from urllib.parse import urlencode
 
-from bokeh.settings import settings as bokeh_settings
-from bokeh.util.token import generate_jwt_token, generate_session_id
-from tornado.web import HTTPError, RequestHandler, StaticFileHandler
+from tornado.web import HTTPError, RequestHandler
 
 from bkcore import __version__
 from bkcore.settings.fields import as_text
 
 from .. import pages
-from . import templates
-from .session import Socket, Visitors
+from . import assets, templates
+from .session import Socket, new_token
+from .visitors import Visitors
 
 # BokehJS needs inline styles. Nothing may be fetched from, or sent to, another origin.
 _POLICY = "default-src 'self'; img-src 'self' data: blob:; style-src 'self' 'unsafe-inline'; base-uri 'none'"
@@ -28,13 +28,27 @@ class Route(RequestHandler):
     def set_default_headers(self) -> None:
         self.set_header("Content-Security-Policy", _POLICY)
         self.set_header("X-Content-Type-Options", "nosniff")
+        self.set_header("Referrer-Policy", "same-origin")
         self.set_header("Cache-Control", "no-cache")
+        self.clear_header("Server")
 
     def get(self, *_: str) -> None:
         raise HTTPError(404)
 
     def head(self, *parts: str) -> None:
         self.get(*parts)
+
+    def send(self, packed: assets.Packed) -> None:
+        self.set_header("Content-Type", packed.kind)
+        self.set_header("Vary", "Accept-Encoding")
+        self.set_header("Etag", packed.tag)
+        if self.check_etag_header():
+            self.set_status(304)
+        elif "gzip" in self.request.headers.get("Accept-Encoding", ""):
+            self.set_header("Content-Encoding", "gzip")
+            self.write(packed.gzipped)
+        else:
+            self.write(packed.plain)
 
     def refuse_if_full(self) -> None:
         if self.visitors.full:
@@ -59,7 +73,7 @@ class Route(RequestHandler):
 class Overview(Route):
     def get(self, *_: str) -> None:
         if self.request.path.endswith("/"):
-            self.write(templates.render_overview())
+            self.send(assets.packed_page(templates.render_overview()))
         else:
             self.redirect(self.root)
 
@@ -71,7 +85,7 @@ class PageRoute(Route):
             self.redirect(f"{self.root}{slug}?{self.request.query}")
             return
         self.refuse_if_full()
-        self.write(templates.render_page(slug))
+        self.send(assets.packed_page(templates.render_page(slug)))
 
 
 class LessonStep(Route):
@@ -93,28 +107,27 @@ class Ticket(Route):
     def get(self, *_: str) -> None:
         self.refuse_if_full()
         self.set_header("Cache-Control", "no-store")
-        self.write({"token": generate_jwt_token(generate_session_id())})
+        self.write({"token": new_token()})
 
 
 class Health(Route):
     def get(self, *_: str) -> None:
-        visits = self.visitors.inside.values()
-        load = {
-            "visitors": len(visits),
-            "running": sum(bool(each and each.playing and each.visible) for each in visits),
-        }
-        self.write({"status": "ok", "version": __version__, **load, "max_visitors": self.visitors.most})
+        self.write({"status": "ok", "version": __version__, **self.visitors.load()})
 
 
-class Asset(StaticFileHandler):
-    def set_extra_headers(self, path: str) -> None:
-        if "v" not in self.request.arguments:
-            self.set_header("Cache-Control", "no-cache")
+class Asset(Route):
+    def get(self, *parts: str) -> None:
+        if parts[0] not in assets.FILES:
+            raise HTTPError(404)
+        if "v" in self.request.query_arguments:
+            self.set_header("Cache-Control", "max-age=31536000, immutable")
+        self.send(assets.packed_file(parts[0]))
 
 
 def routes(prefix: str, visitors: Visitors, session_context: Any) -> list[Any]:
     shared = {"visitors": visitors, "root": f"{prefix}/"}
     socket = {"visitors": visitors, "application_context": session_context, "bokeh_websocket_path": ""}
+    prefix = re.escape(prefix)
     return [
         (f"{prefix}/?", Overview, shared),
         (f"{prefix}/({'|'.join(pages.SLUGS)})(/?)", PageRoute, shared),
@@ -122,7 +135,6 @@ def routes(prefix: str, visitors: Visitors, session_context: Any) -> list[Any]:
         (f"{prefix}/ticket", Ticket, shared),
         (f"{prefix}/socket", Socket, socket),
         (f"(?:{prefix})?/health", Health, shared),
-        (rf"{prefix}/static/(js/bokeh\.min\.js)", Asset, {"path": str(bokeh_settings.bokehjs_path())}),
-        (rf"{prefix}/static/([\w/-]+\.(?:css|js|svg))", Asset, {"path": str(templates.STATIC)}),
+        (f"{prefix}/static/([a-zA-Z0-9_./-]+)", Asset, shared),
         (".*", Route, shared),
     ]

@@ -1,0 +1,40 @@
+"""Pages and files as they are sent: read and compressed once."""
+
+import gzip
+import hashlib
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+from bokeh.settings import settings as bokeh_settings
+
+from .templates import STATIC
+
+BOKEH = "js/bokeh.min.js"
+_KINDS = {".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
+
+# An address is looked up here, and never made into a path.
+FILES = {path.relative_to(STATIC).as_posix(): path for path in STATIC.rglob("*") if path.suffix in _KINDS}
+FILES[BOKEH] = Path(bokeh_settings.bokehjs_path()) / BOKEH
+
+
+class Packed(NamedTuple):
+    kind: str
+    plain: bytes
+    gzipped: bytes
+    tag: str
+
+
+@cache
+def packed_page(html: str) -> Packed:
+    return _pack("text/html", html.encode())
+
+
+@cache
+def packed_file(name: str) -> Packed:
+    return _pack(_KINDS[FILES[name].suffix], FILES[name].read_bytes())
+
+
+def _pack(kind: str, content: bytes) -> Packed:
+    tag = f'W/"{hashlib.sha256(content).hexdigest()[:20]}"'
+    return Packed(f"{kind}; charset=utf-8", content, gzip.compress(content, 6), tag)

@@ -1,0 +1,92 @@
+"""Getting ready for the first visitor: kernels compiled once for each installation, then loaded.
+
+``python -m bkapp.server.warm`` compiles them all and exits, as when an image is built.
+"""
+
+import gc
+import hashlib
+import logging
+import subprocess
+import sys
+from pathlib import Path
+
+import numba
+from llvmlite import binding
+
+import bkcore
+from bkcore.errors import InputError
+from bkcore.jit import CACHE
+
+from .. import pages
+
+log = logging.getLogger(__name__)
+
+# These have large kernels of their own. The other pages share theirs, and so compile in one process.
+_APART = ("surface-waves", "tomography")
+
+
+def compile_kernels() -> None:
+    """Fill the cache on disk, unless that has been done for this code and this processor."""
+    done = CACHE / f"complete-{_fingerprint()}"
+    if done.exists():
+        return
+    try:
+        CACHE.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(
+            f"Cannot keep compiled code in {CACHE}: {error.strerror}. Set NUMBA_CACHE_DIR to another folder."
+        ) from None
+    print("Compiling the numerical kernels. This takes about half a minute, and only once.", flush=True)
+    groups = [[slug] for slug in _APART] + [[slug for slug in pages.SLUGS if slug not in _APART]]
+    children = [subprocess.Popen([sys.executable, "-P", "-m", __spec__.name, *group]) for group in groups]
+    try:
+        if not any([child.wait() for child in children]):  # noqa: C419 (wait for all)
+            done.touch()
+    finally:
+        for child in children:
+            child.kill()
+
+
+def load() -> None:
+    """Load all that a first visit needs. It starts no thread, so that workers can be forked afterwards."""
+    from arviz_stats.base import array_stats  # noqa: F401
+
+    from . import assets, templates
+
+    for slug in pages.SLUGS:
+        try:
+            exercise(slug, pages.load(slug).settings())
+            assets.packed_page(templates.render_page(slug))
+        except Exception:
+            log.exception("/%s failed to load", slug)  # the other pages can still be served
+    assets.packed_page(templates.render_overview())
+    assets.packed_file(assets.BOKEH)
+    # The collector need never visit all this again: its pauses stay short, and workers share the memory.
+    gc.freeze()
+
+
+def exercise(slug: str, settings: object) -> None:
+    """Call each kernel that the page needs under these settings."""
+    page = pages.load(slug)
+    problem = page.prepare(settings, None)
+    still, run = page.draw(settings, problem), page.start(problem)
+    if run:
+        page.draw_run(settings, problem, run.advanced(2), still)
+
+
+def _fingerprint() -> str:
+    """Of all that makes numba compile again."""
+    sources = sorted(Path(bkcore.__file__).parent.rglob("*.py"))
+    processor = (
+        numba.config.CPU_NAME or binding.get_host_cpu_name() + binding.get_host_cpu_features().flatten()
+    )
+    facts = [sys.version, numba.__version__, processor, bkcore.__file__, *map(Path.read_bytes, sources)]
+    return hashlib.sha256(repr(facts).encode()).hexdigest()[:16]
+
+
+if __name__ == "__main__":
+    for name in sys.argv[1:]:
+        for each in pages.load(name).warm_up():
+            exercise(name, each)
+    if not sys.argv[1:]:
+        compile_kernels()
