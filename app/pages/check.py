@@ -94,11 +94,13 @@ def _result_view(result: Check, settings: CheckSettings) -> View:
     if not math.isnan(claim.at(0)[0]):
         figures["claim"] = charts.sweep(result, claim, look)
     finding = affected.describe(result)
+    headings, rows = result.table()
+    rows = [[cell.replace(" ± ", "\N{NO-BREAK SPACE}±\N{NO-BREAK SPACE}") for cell in row] for row in rows]
     texts = {
         "finding": finding if result.reliable else note(finding, "warning"),
         "diagnostics": " ".join([affected.diagnostics(result), *result.source.left_out]),
         "verdict": _verdict(result, claim),
-        "table": table(*result.table(), label="Before and after"),
+        "table": table(headings, rows, label="Before and after"),
     }
     return View(figures, texts, {"exceeds": Control(placeholder=f"{claim.value:g}")})
 

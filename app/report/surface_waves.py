@@ -90,14 +90,14 @@ def figure_10(pages: Pages) -> Figure:
 def figure_11(pages: Pages) -> Figure:
     page = pages("surface-waves", experiment="control")
     free, tied = (
-        max(each.scores.max() for each in differences(shown.run).values())
+        max((each.scores.max() for each in differences(shown.run).values()), default=np.inf)
         for shown in (page, pages("surface-waves"))
     )
     claim = Claim(
         "Without the constraint, the three posteriors are the same.",
         f"The largest difference in any layer's mean is {free:.1f} Monte Carlo errors, where chance allows "
         f"{RESOLVED:g}. With the constraint it is {tied:.1f}.",
-        bool(free <= RESOLVED),
+        bool(free <= RESOLVED) if np.isfinite(free) else None,  # Unmixed chains give no differences.
     )
     return Figure("The control: no constraint", [("", page.pick(*THREE, "difference"))], [claim], SYNTHETIC)
 

@@ -76,7 +76,7 @@ def figure_3(pages: Pages) -> Figure:
         Claim(
             "The size of the inconsistency depends on the constraint.",
             f"From top to bottom, slowness moves the mean by {listed(spreads)} km/s.",
-            max(spreads) - min(spreads) > SAME,
+            bool(np.ptp(spreads) > SAME),
         ),
         Claim(
             "For v₂ = 1.5, the density in w is singular at v₁ = 1.5.",

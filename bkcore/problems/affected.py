@@ -58,7 +58,7 @@ def explain(settings: CheckSettings) -> str:
     exponent = exponent_for(settings)
     weight = f"Each draw is weighted by every chosen column to the power {exponent:g}.".replace("-", "−")
     if settings.exponent is not None:
-        return weight
+        return f"The exponent was given, and not derived from how you sampled. {weight}"
     own, other = (prior_power(name, settings.constraint) for name in (settings.prior, settings.other))
     priors = f"Uniform in {settings.prior} is {as_power(own)}, and in {settings.other} {as_power(other)}."
     if settings.constraint == "imposed":

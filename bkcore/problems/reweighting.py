@@ -247,7 +247,8 @@ def _mixing(series: Array, chains: int) -> tuple[float, float]:
     by_chain = series.reshape(chains if len(series) >= 8 * chains else 1, -1)
     efficiency = min(float(array_stats.ess(by_chain, method="mean")) / len(series), 1.0)
     halves = by_chain[:, : by_chain.shape[1] // 2 * 2].reshape(2 * len(by_chain), -1)
-    return efficiency, float(array_stats.rhat(halves, method="identity"))
+    with np.errstate(divide="ignore"):  # Chains that never move give infinity.
+        return efficiency, float(array_stats.rhat(halves, method="identity"))
 
 
 def _smooth(log_weights: Array, efficiency: float) -> tuple[Array, float | None]:
