@@ -27,17 +27,18 @@ def trace(density: Density) -> tuple[Array, Array]:
     return np.r_[x[0], x, x[-1]], np.r_[0.0, np.nan_to_num(density.pdf(x), posinf=density.y.max()), 0.0]
 
 
+def _peak(density: Density) -> float:
+    """Its greatest height, short of the tip of a pole."""
+    return float(min(density.y.max(), 2.5 / density.sd))
+
+
 def density_chart(exact: Conditional, colour: str, others: Mapping[str, Conditional]) -> Chart:
     """`others` are limits to compare with, by the name of their parametrisation."""
     limit, symbol, unit = exact.limit, free_symbol(exact), free_unit(exact)
     shown = exact.density if exact.averaged else limit.density
     compared = {name: each.density for name, each in others.items() if each.density}
     # From the limits alone, so that the axes hold still while ε changes.
-    peaks = [
-        float(np.quantile(each.pdf(np.linspace(each.lower, each.upper, 400)), 0.995))
-        for each in (shown, *compared.values())
-        if each
-    ]
+    peaks = [_peak(each) for each in (shown, *compared.values()) if each]
     lower, upper = exact.space.curve.box[:2]
     top = round_up(1.08 * max(peaks if shown else [*peaks, 6.0 / (upper - lower)]))
     margin = 0.02 * (upper - lower)
@@ -68,7 +69,13 @@ def density_chart(exact: Conditional, colour: str, others: Mapping[str, Conditio
             layers.append(Line(x, y.clip(max=2.0 * top), "ink", f"Exact at ε = {exact.epsilon:g}", width=1.4))
         marked = shown or exact.density
         layers.append(
-            vertical(marked.mean, y_axis, "muted", "Mean" if shown else "Mean at this ε", dash="short")
+            vertical(
+                marked.mean,
+                Axis("", 0.0, 4.0 * top),
+                "muted",
+                "Mean" if shown else "Mean at this ε",
+                dash="short",
+            )
         )
         if shown and shown.mode is not None:
             height = min(float(shown.pdf(shown.mode)), 0.98 * top)

@@ -70,24 +70,21 @@ class Outline:
         shown, (bottom, top) = middle + self.magnification * (y - middle), self.exact.space.curve.box[2:]
         return np.where((shown < bottom) | (shown > top), np.nan, shown)
 
-    def polygons(self) -> tuple[Array, Array]:
-        xs, ys = [], []
+    def polygons(self, new: bool = False) -> list[tuple[Array, Array]]:
+        """The band in the chosen coordinates or the physical ones, in parts that do not overlap themselves."""
+        space, parts = self.exact.space, []
         for run, piece in _strands(self.edges[..., 0]):
             # Neighbouring runs share an x, so that no gap shows where the number of strips changes.
-            x = (
-                np.r_[self.x[run][:-1], self.x[min(run[-1] + 1, self.x.size - 1)]]
-                if run.size > 1
-                else self.x[run]
-            )
-            bottom, top = self.edges[run, piece].T
-            ends = np.linspace(0.0, 1.0, 8)  # the ends bend too, in other coordinates
-            xs.append(np.r_[x, np.full(8, x[-1]), x[::-1], np.full(8, x[0])])
-            right, left = (
-                np.interp(ends, [0, 1], [bottom[-1], top[-1]]),
-                np.interp(ends, [0, 1], [top[0], bottom[0]]),
-            )
-            ys.append(np.r_[bottom, right, top[::-1], left])
-        return joined(xs), joined(ys)
+            along = np.r_[self.x[run][:-1], self.x[min(run[-1] + 1, self.x.size - 1)]]
+            y = np.linspace(*self.edges[run, piece].T, 5)
+            x = np.broadcast_to(along, y.shape)
+            if new and space.folds and not space.band.sheet:
+                x, y, area = _quadrilaterals(space, x, y, new)
+                parts += [(x[side].ravel(), y[side].ravel()) for side in (area > 0, area < 0) if side.any()]
+            else:
+                x, y = (np.r_[each[0], each[:, -1], each[-1, ::-1], each[::-1, 0]] for each in (x, y))
+                parts.append(mapped(space, x, y, new))
+        return parts
 
 
 def _strands(heights: Array) -> list[tuple[Array, int]]:
@@ -105,9 +102,8 @@ def picture(outline: Outline, colour: str, new: bool, warped: bool) -> Chart:
     title = f"In the {'chosen' if new else 'physical'} variables ({', '.join(system.symbols)})"
     summary = f"{title}: the prior and the constraint."
     if outline.x.size:
-        x, y = mapped(space, *outline.polygons(), new)
         label = "Band" + (f", magnified ×{outline.magnification:,.0f}" if outline.magnification > 1 else "")
-        layers = (*layers, Area(x, y, colour, label, alpha=0.4))
+        layers = (*layers, *(Area(x, y, colour, label, alpha=0.4) for x, y in outline.polygons(new)))
         summary += f" {label}, of half-width {outline.exact.epsilon:g}, with the samples that fall in it."
     return Chart(title, x_axis, y_axis, layers, summary, square=True)
 
@@ -120,59 +116,79 @@ def _backdrop(space: Space, new: bool, warped: bool) -> tuple[Axis, Axis, tuple[
     layers: list[Mark] = [*_tiles(space, new)]
     if warped and not new:
         layers.append(
-            Line(*mapped(space, *_grid_lines(space), new), "muted", "Grid of the new coordinates", width=0.8)
+            Line(
+                *mapped(space, *_grid_lines(space), new),
+                "muted",
+                "Grid of the new coordinates",
+                width=0.7,
+                alpha=0.7,
+            )
         )
     layers.append(Line(*mapped(space, x, curve.height(x), new), "ink", "Constraint", width=1.4))
     other_x, other_y = _other_zeros(space)
     if other_x.size:
         label = "Mirror line" if space.folds else "Another curve where g = 0"
         layers.append(Line(*mapped(space, other_x, other_y, new), "accent", label, width=1.4, dash="short"))
-    corners = np.meshgrid(np.linspace(*curve.box[:2], 33), np.linspace(*curve.box[2:], 33))
     system = space.parametrisation if new else space.constraint
     axes = []
     for values, symbol, unit in zip(
-        mapped(space, corners[0], corners[1], new), system.symbols, system.units, strict=True
+        mapped(space, *_mesh(space, 33, 33), new), system.symbols, system.units, strict=True
     ):
         finite = values[np.isfinite(values)]
         axes.append(Axis(axis_label(symbol, unit), float(finite.min()), float(finite.max())))
     return axes[0], axes[1], tuple(layers)
 
 
-def _tiles(space: Space, new: bool) -> list[Area]:
-    """The box as tiles, each shaded by the prior's mass in it over its area as drawn."""
-    curve = space.curve
-    x, y = curve.grid(_TILES)
-    half = np.array([np.ptp(curve.box[:2]), np.ptp(curve.box[2:])]) / (2 * _TILES)
-    corner_x, corner_y = mapped(
-        space,
-        x.reshape(-1, 1) + half[0] * np.array([-1, 1, 1, -1]),
-        y.reshape(-1, 1) + half[1] * np.array([-1, -1, 1, 1]),
-        new,
+def _quadrilaterals(space: Space, x: Array, y: Array, new: bool) -> tuple[Array, Array, Array]:
+    """The cells of a mesh as rows of four corners and a NaN, and their signed areas as drawn.
+
+    The two sides of a fold differ in sign. They need a layer each, as overlaps within one cancel.
+    """
+    corner_x, corner_y = (
+        np.stack([each[:-1, :-1], each[:-1, 1:], each[1:, 1:], each[1:, :-1]], axis=-1).reshape(-1, 4)
+        for each in mapped(space, x, y, new)
     )
     with np.errstate(all="ignore"):
-        area = np.abs((corner_x * np.roll(corner_y, 1, 1) - corner_y * np.roll(corner_x, 1, 1)).sum(axis=1))
-        density = space.prior_at(x, y).ravel() / area
+        area = 0.5 * (corner_x * np.roll(corner_y, 1, 1) - corner_y * np.roll(corner_x, 1, 1)).sum(axis=1)
+    return np.column_stack([corner_x, area * np.nan]), np.column_stack([corner_y, area * np.nan]), area
+
+
+def _mesh(space: Space, columns: int, rows: int) -> tuple[Array, Array]:
+    x, y = np.meshgrid(np.linspace(*space.curve.box[:2], columns), np.linspace(*space.curve.box[2:], rows))
+    return x, y
+
+
+def _tiles(space: Space, new: bool) -> list[Area]:
+    """The box as tiles, each shaded by the prior's mass in it over its area as drawn."""
+    xs, ys, area = _quadrilaterals(space, *_mesh(space, _TILES + 1, _TILES + 1), new)
+    with np.errstate(all="ignore"):
+        density = space.prior_at(*space.curve.grid(_TILES)).ravel() / np.abs(area)
         level = np.log(density / np.median(density[density > 0]))
     shade = np.nan_to_num(np.rint(5.0 + 1.5 * level), nan=0.0).clip(0, _SHADES - 1)
-    gap = np.full((shade.size, 1), np.nan)
-    xs, ys = np.hstack([corner_x, gap]), np.hstack([corner_y, gap])
     shades = np.unique(shade)
     label = "Prior" if shades.size == 1 else "Prior (stronger where denser)"
+    groups = [(each, (shade == each) & side) for each in shades for side in (area > 0, area < 0)]
     return [
-        Area(xs[shade == each].ravel(), ys[shade == each].ravel(), "muted", label, alpha=0.04 * 1.33**each)
-        for each in shades
+        Area(xs[held].ravel(), ys[held].ravel(), "muted", label, alpha=0.04 * 1.3**each)
+        for each, held in groups
+        if held.any()
     ]
 
 
 def _grid_lines(space: Space) -> tuple[Array, Array]:
-    x, y = np.meshgrid(np.linspace(*space.curve.box[:2], 70), np.linspace(*space.curve.box[2:], 40))
+    """Lines of constant n₁ and n₂, spaced to suit the neighbourhood of the curve."""
+    x, y = _mesh(space, 70, 40)
+    on_curve, jacobian = space.curve.evaluate(space.coordinates, *space.curve.points)
+    steps = np.median(np.linalg.norm(jacobian * [np.ptp(x), np.ptp(y)], axis=-1), axis=0) / 20
     lines = []
-    for values in mapped(space, x, y, True):
+    for values, middle, step in zip(
+        mapped(space, x, y, True), np.median(on_curve, axis=0), steps, strict=True
+    ):
         contours = contourpy.contour_generator(x, y, np.ma.masked_invalid(values))
-        levels = np.linspace(*np.quantile(values[np.isfinite(values)], [0.2, 0.8]), 7)
-        levels = levels[0] + np.arange(-6, 13) * (levels[1] - levels[0])
-        lines += [line for level in levels for line in contours.lines(level)]
-    return joined(np.asarray(line)[:, 0] for line in lines), joined(np.asarray(line)[:, 1] for line in lines)
+        lines += [
+            np.asarray(line) for level in middle + step * np.arange(-22, 23) for line in contours.lines(level)
+        ]
+    return joined(line[:, 0] for line in lines), joined(line[:, 1] for line in lines)
 
 
 def _other_zeros(space: Space) -> tuple[Array, Array]:

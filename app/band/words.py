@@ -32,21 +32,27 @@ def finding(exact: Conditional, colour: str, plain: Conditional, name: str) -> M
     if limit.status == "undefined" and not exact.averaged:
         text = "With {}, the change-of-variables formula is <b>undefined</b> on the whole curve."
         return html(
-            text + " The band still exists, and closes on a mean of <b>{:.3f}</b> {}.",
+            text + " The band still exists, and closes on a mean of <b>{:z.3f}</b> {}.",
             subject,
             shown.mean,
             unit,
         )
-    start = html("With {}, {} has a mean of <b>{:.3f}</b> {}", subject, symbol, shown.mean, unit).rstrip()
+    # Two symmetric answers can share a mean; then their spread tells them apart.
+    same = plain.density and divergence(plain.density, shown) < 1e-9
+    by_spread = not same and plain.mean is not None and abs(plain.mean - shown.mean) < 0.01 * shown.sd
+    moment, noun = ("sd", "a standard deviation") if by_spread else ("mean", "a mean")
+    start = html(
+        "With {}, {} has {} of <b>{:z.3f}</b> {}", subject, symbol, noun, getattr(shown, moment), unit
+    ).rstrip()
     if plain.density is None:
         return start + "."
-    if divergence(plain.density, shown) < 1e-9:
+    if same:
         return (
             start
             + ", as for an even band in the physical variables. Change the variables or the path, and it can move."
         )
-    text = ". The same prior and constraint give <b>{:.3f}</b> {} in the {}."
-    return start + html(text, plain.density.mean, unit, coloured("physical variables", "velocity"))
+    text = ". The same prior and constraint give <b>{:z.3f}</b> {} in the {}."
+    return start + html(text, getattr(plain, moment), unit, coloured("physical variables", "velocity"))
 
 
 def remarks(exact: Conditional) -> Markup:
@@ -77,7 +83,8 @@ def remarks(exact: Conditional) -> Markup:
     if space.constraint.cells > 2:
         said.append(
             f"The pictures show two of the {space.constraint.cells} cells. Each of the other "
-            f"{space.constraint.cells - 1} is tied to the first by the same band, so its width counts that many times."
+            f"{space.constraint.cells - 1} is tied to the first by the same band, so its width counts that many times. "
+            "Even a slight clipping of the band by the box then matters: shrink ε to reach the limit."
         )
     return Markup().join(
         note(text, "warning" if text.startswith(("Improper", "Undefined")) else "info") for text in said
@@ -165,9 +172,9 @@ def statistics_rows(
         if density is None:
             return [label, status, "–", "–", "–"]
         apart = divergence(plain.density, density) if plain.density else np.nan
-        mode = "flat" if density.mode is None else f"{density.mode:.3f}"
-        shown = "–" if np.isnan(apart) else "∞" if np.isinf(apart) else f"{apart:.4f}"
-        return [label, f"{density.mean:.4f}", f"{density.sd:.4f}", mode, shown]
+        mode = "flat" if density.mode is None else f"{density.mode:z.3f}"
+        shown = "–" if np.isnan(apart) else "∞" if np.isinf(apart) else f"{apart:z.4f}"
+        return [label, f"{density.mean:z.4f}", f"{density.sd:z.4f}", mode, shown]
 
     rows = [
         row(coloured(each.space.parametrisation.label, name), each.density, each.status)
@@ -186,7 +193,9 @@ def statistics(exact: Conditional, rows: list[list[object]], run: Run) -> Markup
     summary = run.summaries.get("band")
     label = "…chains" + ("" if run.converged else " (provisional)")
     sampled = (
-        [f"{summary.mean[0]:.4f} ± {summary.mcse[0]:.4f}", f"{summary.sd[0]:.4f}"] if summary else ["–", "–"]
+        [f"{summary.mean[0]:z.4f} ± {summary.mcse[0]:z.4f}", f"{summary.sd[0]:z.4f}"]
+        if summary
+        else ["–", "–"]
     )
     symbol, unit = free_symbol(exact), free_unit(exact)
     header = [

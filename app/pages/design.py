@@ -11,7 +11,7 @@ from bkcore.errors import InputError
 from bkcore.settings.band import DesignSettings
 
 from ..band.page import BandPage, Shown
-from ..charts.model import Chart, Handles
+from ..charts.model import Axis, Chart, Handles
 from ..markup import html
 from .base import Control, View
 
@@ -50,6 +50,7 @@ class DesignPage(BandPage):
             problem, "the coordinates built from your drawing" if drawn else "your coordinates", True
         )
         controls = {name: Control(hidden=drawn) for name in _TYPED}
+        controls["box"] = Control(placeholder=", ".join(f"{bound:g}" for bound in exact.space.constraint.box))
         controls["mirror"] = Control(hidden=not (exact.space.band.sheet or settings.mirror))
         mode = html(
             '<div class="buttons"><button type="button" aria-pressed="{}" data-changes=\'{{"shape": "{}"}}\'>Draw it</button>'
@@ -65,7 +66,10 @@ class DesignPage(BandPage):
             exact.space.parametrisation.coordinates,
         )
         sketch = _sketch(exact, view.charts["density"], drawing.read_heights(settings.shape).size)
-        return view | View({"density": sketch}, {"mode": mode, "built": built}, controls)
+        # Far from the curve a low h stretches n₂ enormously, so that picture keeps to its neighbourhood.
+        reach = 0.5 * float(np.ptp(exact.space.curve.box[2:]))
+        chosen = replace(view.charts["chosen"], y=Axis("n₂", -reach, reach))
+        return view | View({"density": sketch, "chosen": chosen}, {"mode": mode, "built": built}, controls)
 
 
 def _sketch(exact: Conditional, chart: Chart, count: int) -> Chart:

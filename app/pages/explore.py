@@ -74,11 +74,11 @@ class ExplorePage(BandPage):
     def draw(self, settings: ExploreSettings, problem: Shown) -> View:
         constraint, exact = CONSTRAINTS[settings.constraint], problem.problem.exact
         name = {
-            "w": "the sum and product",
+            "w": "sum and product",
             "log": "logarithms",
             "power": f"the power {settings.power:g}",
         }.get(settings.parametrisation, settings.parametrisation)
-        name += " averaged over the block" if exact.averaged else f" and the {settings.path} path"
+        name += " averaged over the block" if exact.averaged else f" on the {settings.path} path"
         controls = {
             "parametrisation": Control(
                 options={each: PARAMETRISATIONS[each].label for each in constraint.parametrisations}

@@ -11,7 +11,7 @@ from ..band.densities import trace
 from ..band.pictures import Outline
 
 # An ε for each parametrisation that makes the three bands about as wide as one another.
-_BANDS = {"velocity": 0.16, "slowness": 0.095, "w": 0.42}
+_BANDS = {"velocity": 0.14, "slowness": 0.11, "w": 0.25}
 
 
 def overview_panels() -> list[dict[str, Any]]:
@@ -24,7 +24,7 @@ def overview_panels() -> list[dict[str, Any]]:
             {
                 "colour": name,
                 "label": limit.space.parametrisation.label,
-                "band": _points(*Outline.of(conditional("v1=2v2", name, epsilon=epsilon)).polygons()),
+                "band": _points(*Outline.of(conditional("v1=2v2", name, epsilon=epsilon)).polygons()[0]),
                 "density": _points(*trace(limit.density)),
                 "mean": limit.mean,
             }

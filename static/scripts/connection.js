@@ -3,6 +3,9 @@
 
 const pause = (seconds) => new Promise((resume) => setTimeout(resume, 1000 * seconds));
 
+// A hidden tab takes no place back until it is looked at.
+const shown = () => document.hidden && new Promise((resume) => document.addEventListener("visibilitychange", resume, { once: true }));
+
 export class Connection {
   waiting = [];
   asked = null;
@@ -32,11 +35,13 @@ export class Connection {
     const address = new URL("socket", location.href).href.replace(/^http/, "ws");
     const session = await Bokeh.require("client/connection").pull_session(address, token, `page=${this.slug}`);
     const connection = session._connection;
-    connection.socket.addEventListener("close", () => {
+    connection.socket.addEventListener("close", async () => {
       connection.close(); // or Bokeh would try to resume a session that the server has dropped
       if (this.asked?.action === "change" || this.asked?.action === "upload") this.waiting.unshift(this.asked);
       this.link = this.asked = null;
       this.handlers.trouble("The connection was lost. Reconnecting…");
+      await pause(0.1 + 0.5 * Math.random()); // a whole class does not knock at once
+      await shown();
       this.open();
     });
     this.link = session.document.roots()[0];

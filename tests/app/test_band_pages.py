@@ -43,8 +43,8 @@ def test_every_offered_combination_draws_something_and_no_nan(constraint, epsilo
             )
             assert all(map(pieces, view.charts.values()))
             for slot in ("chosen", "physical"):
-                band = next(layer for layer in view.charts[slot].layers if layer.label.startswith("Band"))
-                assert np.isfinite(band.y).sum() > 100
+                band = [layer for layer in view.charts[slot].layers if layer.label.startswith("Band")]
+                assert sum(np.isfinite(layer.y).sum() for layer in band) > 100
 
 
 @pytest.mark.parametrize(

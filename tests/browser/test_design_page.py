@@ -38,12 +38,12 @@ def test_the_examples(visit):
         ("Polar coordinates", 5),
         ("Period and frequency", 100),
         ("Resistivity and conductivity", 1),
-        ("Sphere: the same as an equator", 1),
+        ("Sphere: as an equator", 1),
     ]:
         page.click(label)
         _, y = page.layer(*LIMIT)
         assert y[-2] / y[1] == pytest.approx(rise, rel=1e-3)
         assert y.max() / y[-2] == pytest.approx(1, rel=1e-3)
-    page.click("Sphere: a meridian")
+    page.click("Sphere: as a meridian")
     x, y = page.layer(*LIMIT)
     assert y[1:-1] == pytest.approx(np.cos(x[1:-1]) / 2, abs=1e-3)
