@@ -86,7 +86,7 @@ def _standing(run: Run) -> Markup:
         return html("<b>Provisional:</b> the chains are still settling.")
     if run.rhat < run.plan.rhat:
         return html("<b>Provisional:</b> the draws are still few (R-hat {:.3f}).", run.rhat)
-    return html("<b>Provisional:</b> the chains do not agree (R-hat {:.3f}).", run.rhat)
+    return html("<b>Provisional:</b> the chains do not yet agree closely (R-hat {:.3f}).", run.rhat)
 
 
 def _finding(case: Case, run: Run, kl: dict[str, Any]) -> Markup:

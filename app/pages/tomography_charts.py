@@ -32,10 +32,11 @@ def _speeds(values: Array) -> Image:
     return _image(values, SPEEDS, "viridis", "km/s")
 
 
-def _outline(block: int, index: int, colour: str = "white") -> Line:
-    x, y = block_centres(block)[:, index]
-    half = 0.47 * block * CELL_SIZE
-    return Line(x + half * np.array([-1, 1, 1, -1, -1]), y + half * np.array([-1, -1, 1, 1, -1]), colour)
+def _outline(block: int, index: int) -> list[Mark]:
+    """White on black, so that it shows on any colour."""
+    corners = 0.47 * block * CELL_SIZE * np.array([[-1, 1, 1, -1, -1], [-1, -1, 1, 1, -1]])
+    x, y = block_centres(block)[:, [index]] + corners
+    return [Line(x, y, "black", width=3.5), Line(x, y, "white", width=1.5)]
 
 
 def true_model(case: Case) -> Chart:
@@ -55,8 +56,8 @@ def true_model(case: Case) -> Chart:
 def overlay(case: Case, index: int) -> list[Mark]:
     """The stations and the chosen block, for maps of results."""
     return [
-        _outline(case.block, index),
-        Points(case.stations[:, 0], case.stations[:, 1], "accent", size=7, marker="triangle"),
+        *_outline(case.block, index),
+        Points(case.stations[:, 0], case.stations[:, 1], "accent", size=10, marker="triangle"),
     ]
 
 
@@ -83,11 +84,15 @@ def posterior_maps(name: str, draws: Array, marks: list[Mark]) -> dict[str, Char
 def disagreement_map(case: Case, kl: dict[str, Any], marks: list[Mark]) -> Chart:
     exact = kl["exact"] is not None
     values = np.full_like(kl["blocks"], kl["exact"]) if exact else kl["blocks"]
-    x, y = block_centres(case.block)[:, kl["lower_bounds"] & (not exact)]
+    top = max(6.0, round_up(values.max()) if exact else 0.0)
+    bounded, signs = kl["lower_bounds"] & (not exact), []
+    for colour, where in (("white", values < 0.6 * top), ("black", values >= 0.6 * top)):
+        x, y = block_centres(case.block)[:, bounded & where]
+        signs.append(Labels(x, y, colour, texts=["≥"] * len(x)))
     return _map(
-        "Where they disagree" + (" (exact)" if exact else " (≥: a lower bound)" if len(x) else ""),
-        _image(values, (0.0, max(6.0, round_up(values.max()) if exact else 0.0)), "magma", "KL (nats)"),
-        [*marks, Labels(x, y, "black", texts=["≥"] * len(x))],
+        "Where they disagree" + (" (exact)" if exact else " (≥: a lower bound)" if bounded.any() else ""),
+        _image(values, (0.0, top), "magma", "nats of KL"),
+        [*marks, *signs],
         f"The KL divergence of a block runs from {values.min():.2f} to {values.max():.2f} nats.",
         pick="cell",
     )
@@ -95,7 +100,7 @@ def disagreement_map(case: Case, kl: dict[str, Any], marks: list[Mark]) -> Chart
 
 def marginals(case: Case, reading: str, draws: dict[str, Array], cell: dict[str, Any], summary: str) -> Chart:
     bars = [
-        histogram(values[..., cell["index"]].ravel(), *SPEEDS, name, f"in {name}", bins=80)
+        histogram(values[..., cell["index"]].ravel(), *SPEEDS, name, f"in {name}", bins=60)
         for name, values in draws.items()
     ]
     density = Axis("density (s/km)", 0.0, round_up(1.1 * max(np.asarray(bar.y).max() for bar in bars)))
