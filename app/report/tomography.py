@@ -35,7 +35,8 @@ SET_UP = (
 )
 BY_GAP = (
     "The paper measures disagreement by KL divergence. Where posteriors hardly overlap, draws give only a "
-    "lower bound on it (≥), so the trend is judged by the gap between the mean maps."
+    "lower bound on it (≥), so the trend is judged by the gap between the mean maps. Our stations move "
+    "as their number changes, so a smaller ring is not part of a larger one."
 )
 
 
