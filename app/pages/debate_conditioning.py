@@ -64,8 +64,8 @@ def _square(name: str, cut: Slices, colour: str) -> Chart:
     layers = [
         Line(joined(cut.v1[:, ends]), joined(cut.v2[:, ends]), "faint", width=1),
         Line(cut.v1[cut.shared, ends], cut.v2[cut.shared, ends], "accent", "v₁ = 2v₂", width=1.2),
-        Points(v1, v2, colour, size=3.5),
-        Points(*dots[cut.shared], "accent", size=6),
+        Points(v1, v2, colour, size=4.5),
+        Points(*dots[cut.shared], "accent", size=7),
     ]
     summary = (
         f"{len(dots)} slices; the shared one stands for {cut.chance[cut.shared]:.1%} of the probability."

@@ -25,7 +25,10 @@ def equal(cells: TwoCells) -> View:
     first, second = cells.separate()
     models = {label: cells.shared(prior) for label, prior in shared_priors().items()}
     colours = dict(zip(models, ("velocity", "slowness", "ink"), strict=True))
-    apart = [under(first.x, first.pdf, "muted", "separate"), under(second.x, second.pdf, "muted")]
+    apart = [
+        under(first.x, first.pdf, "muted", "cell 1 alone", 0.35),
+        under(second.x, second.pdf, "muted", "cell 2 alone"),
+    ]
     curves = {label: (model.posterior, colours[label]) for label, model in models.items()}
     chances = [line(each.chance.x, each.chance.pdf, colours[label], label) for label, each in models.items()]
     chance = Chart(

@@ -73,7 +73,7 @@ def scales(slope: float, datum: float) -> View:
     of_scales = Chart(
         "The scales δ and λ",
         Axis("Scale", 0, 4),
-        Axis("Density", 0, 1.2),
+        Axis("Density", 0, 1.8),
         [
             under(prior.x, prior.pdf, "muted", "prior of each"),
             line(prior.x, solved.spread.pdf, "ink", "posterior of δ"),

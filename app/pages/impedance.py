@@ -1,10 +1,11 @@
 """The page /impedance."""
 
+import numpy as np
 from markupsafe import Markup
 
 from bkcore.problems import impedance
 from bkcore.problems.impedance import Problem
-from bkcore.problems.impedance_exact import density
+from bkcore.problems.impedance_exact import BOUNDS, density
 from bkcore.sampling.run import Run
 from bkcore.settings.impedance import ImpedanceSettings
 
@@ -13,6 +14,8 @@ from . import impedance_charts as charts
 from .base import Control, Page, Upload, View, python_call
 from .impedance_charts import NAMES, SYMBOLS, Peak
 
+SUPPORT = np.array(BOUNDS)
+
 
 class ImpedancePage(Page):
     slug = "impedance"
@@ -20,7 +23,7 @@ class ImpedancePage(Page):
     settings = ImpedanceSettings
     command = "impedance"
     view_only = ("per",)
-    pace = 800
+    pace = 50
 
     def prepare(self, settings: ImpedanceSettings, upload: Upload | None) -> Problem:
         return impedance.prepare(settings)
@@ -49,10 +52,10 @@ class ImpedancePage(Page):
     def draw_run(self, settings: ImpedanceSettings, problem: Problem, run: Run, still: View) -> View:
         draws = {name: chains.pooled for name, chains in run.chains.items()}
         rhos = {name: density(each) for name, each in draws.items()}
-        drawn = {"rho": charts.with_histograms(still.charts["rho"], rhos)}
+        drawn = {"rho": charts.with_histograms(still.charts["rho"], rhos, density(SUPPORT))}
         for name, each in draws.items():
             slot = f"posterior_{name}"
-            drawn[slot] = charts.with_histograms(still.charts[slot], {name: each}, "chains")
+            drawn[slot] = charts.with_histograms(still.charts[slot], {name: each}, SUPPORT, "chains")
             if settings.layers == 2:
                 drawn[f"pair_{name}"] = charts.with_draws(still.charts[f"pair_{name}"], each, name)
         return View(drawn, {"sampled": _sampled(problem, run)})

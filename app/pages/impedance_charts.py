@@ -4,6 +4,7 @@ from dataclasses import replace
 from functools import cache
 
 import numpy as np
+from contourpy import contour_generator
 
 from bkcore.arrays import Array
 from bkcore.bands.rule import volume_factor
@@ -12,15 +13,16 @@ from bkcore.problems.impedance_exact import BOUNDS, VELOCITIES, density, impedan
 from bkcore.problems.quadrature import normalised
 
 from ..charts.builders import histogram, joined, round_up, under, vertical
-from ..charts.model import Axis, Chart, Image, Line, Mark, Points
+from ..charts.model import Axis, Chart, Image, Labels, Line, Mark, Points
 
 NAMES = {"velocity": "(v, ρ)", "impedance": "(v, I)"}
 SYMBOLS = {"velocity": "v", "density": "ρ", "impedance": "I"}
-PIXELS = 100
+PIXELS = 200
 CENTRES = np.linspace(*BOUNDS, 2 * PIXELS + 1)[1::2]
 VELOCITY = Axis("Velocity v (km/s)", *BOUNDS)
 DENSITY = Axis("Density ρ (g/cm³)", 1.7, 2.35)
-TOP, BOTTOM = Axis("Top layer, v₁ (km/s)", *BOUNDS), Axis("Lower layer, v₂ (km/s)", *BOUNDS)
+# A little wider than the prior, since a MAP often lies on its edge.
+TOP, BOTTOM = Axis("Top layer, v₁ (km/s)", 0.95, 3.05), Axis("Lower layer, v₂ (km/s)", 0.95, 3.05)
 
 Peak = list[tuple[float, ...]]  # one model, or the two ends of a ridge
 
@@ -44,6 +46,9 @@ def posterior(problem: Problem, name: str, peak: Peak, per: str) -> Chart:
         marks.append(
             Points(peak[0], np.interp(peak[0], x, layers[0].pdf), "accent", _map_label(per), size=10)
         )
+    else:
+        above = np.add(heights, 0.1 * y.upper)
+        marks.append(Labels([layer.mean for layer in layers], above, texts=["top", "lower"]))
     means = " and ".join(f"{layer.mean:.3f}" for layer in layers)
     what = "The lower layer" if len(layers) == 1 else "Each layer"
     return Chart(f"{what}, in {NAMES[name]}", VELOCITY, y, marks, f"Posterior mean velocity {means} km/s.")
@@ -59,7 +64,13 @@ def densities(problem: Problem) -> Chart:
         means.append(f"{VELOCITIES.weights @ (layers[-1].pdf * density(x)):.3f} in {NAMES[name]}")
     y = Axis("Density (per g/cm³)", 0, round_up(1.05 * tallest))
     summary = f"The lower layer's mean density, in g/cm³, is {' and '.join(means)}."
-    return Chart("Posterior of ρ", DENSITY, y, [*marks, _truths([TRUTH[1][1]], y)], summary)
+    return Chart(
+        "Posterior of ρ" + (", for each layer" if problem.settings.layers == 2 else ""),
+        DENSITY,
+        y,
+        [*marks, replace(_truths([TRUTH[1][1]], y), label="lower layer’s truth")],
+        summary,
+    )
 
 
 def misfits(problem: Problem, peaks: dict[str, Peak], per: str) -> Chart:
@@ -91,6 +102,7 @@ def pair(problem: Problem, name: str, peak: Peak, per: str) -> Chart:
     tops, bottoms = np.transpose(peak)
     marks: list[Mark | Image] = [
         Image(relative(cost), BOUNDS, BOUNDS, (0, 1), "density", "Density over its peak"),
+        _within_one_sigma(problem),
         Line(tops, bottoms, "accent", width=4),
         Points(tops, bottoms, "accent", _map_label(per), size=11),
         Points([top.mean], [bottom.mean], "ink", "mean", marker="diamond", size=13),
@@ -122,10 +134,10 @@ def plane(name: str) -> Chart:
     return Chart(f"The prior in {NAMES[name]}", VELOCITY, y, marks, summary)
 
 
-def with_histograms(chart: Chart, draws: dict[str, Array], label: str = "") -> Chart:
+def with_histograms(chart: Chart, draws: dict[str, Array], support: Array, label: str = "") -> Chart:
     """Add a histogram of each column of each parametrisation's draws."""
     bars = [
-        histogram(column, chart.x.lower, chart.x.upper, name, "" if layer else label, bins=50)
+        histogram(column, support[0], support[1], name, "" if layer else label)
         for name, columns in draws.items()
         for layer, column in enumerate(columns.T)
     ]
@@ -138,6 +150,15 @@ def with_draws(chart: Chart, draws: Array, name: str) -> Chart:
     return replace(
         chart, layers=[Points(shown[:, 0], shown[:, 1], name, "chains", size=3, alpha=0.7), *chart.layers]
     )
+
+
+def _within_one_sigma(problem: Problem) -> Line:
+    """The likelihood's contours on which the prediction misses the datum by σ."""
+    reflection = problem.reflection
+    misfit = contour_generator(CENTRES, CENTRES, reflection.misfit(CENTRES[None, :], CENTRES[:, None]))
+    pieces = [np.asarray(piece) for piece in misfit.lines(0.5)]
+    x, y = (joined(piece[:, axis] for piece in pieces) for axis in range(2))
+    return Line(x, y, "muted", "likelihood, ±σ", width=1.2)
 
 
 def _map_label(per: str) -> str:

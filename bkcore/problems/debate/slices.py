@@ -13,7 +13,7 @@ from ...arrays import Array
 from .cells import BOUNDS, uniform, weight
 
 STEPS = 48  # along each slice
-DOTS = 900
+DOTS = 500
 GOLDEN = (5**0.5 - 1) / 2  # Staggers the dots of neighbouring slices, so that they form no stripes.
 
 
