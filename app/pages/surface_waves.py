@@ -75,14 +75,14 @@ class SurfaceWavePage(Page):
             "at_depth": Control(hidden=settings.experiment != "design"),
             "wanted": Control(hidden=settings.experiment != "design"),
         }
+        asking = isinstance(problem, Question) or bool(settings.first_column and not problem.synthetic)
+        for name in SELECTORS:  # Never "automatic": a bare column is not guessed.
+            controls[name] = Control(not asking, {None: "Not set", **settings.fields()[name].options})
         if isinstance(problem, Question):
             advice = "Choose the columns, or the wave and the velocity, in the settings."
             question = note(f"{problem.message} {advice}", "warning") + html("<pre>{}</pre>", problem.opening)
             return View(texts={"read": question}, controls=controls)
         controls |= {name: Control(placeholder=value) for name, value in _automatic(problem).items()}
-        controls |= {
-            name: Control(hidden=problem.synthetic or not settings.first_column) for name in SELECTORS
-        }
         return View({"fit": charts.data_chart(problem)}, {"read": _what_was_read(problem)}, controls)
 
     def draw_run(self, settings: SurfaceWaveSettings, problem: Problem, run: Run, still: View) -> View:

@@ -76,13 +76,13 @@ def posteriors(problem: Problem, run: Run) -> list[Chart]:
 
     def panel(name: str) -> Chart:
         title = describe(problem, name)
-        image = Image((shares[name] / peaks)[rows], (x.lower, x.upper), (0, y.lower), (0, 1), "density")
+        image = Image((shares[name] / peaks)[rows], (x.lower, x.upper), (0, y.lower), (0, 1.35), "density")
         lines = [
             Line(
                 *_stairs(earth, mean),
                 colour(other),
                 describe(problem, other),
-                width=2.6 if other == name else 1.2,
+                width=3.2 if other == name else 1.7,
             )
             for other, mean in means.items()
         ]

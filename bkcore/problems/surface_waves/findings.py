@@ -26,7 +26,7 @@ def depth_range(earth: Earth, layer: int) -> str:
 def with_error(value: float, error: float) -> str:
     """Both to the same place: the error's second figure, or its first if that is large."""
     places = int(np.clip(np.ceil(-np.log10(error / 3)), 0, 8)) if error > 0 else 3
-    return f"{value:.{places}f} ± {error:.{places}f}"
+    return f"{value:.{places}f}\N{NO-BREAK SPACE}±\N{NO-BREAK SPACE}{error:.{places}f}"
 
 
 def layering(earth: Earth) -> str:

@@ -1,5 +1,7 @@
 """Scattered starting models that already fit the curve, so that precise data do not strand a chain."""
 
+from dataclasses import replace
+
 import numpy as np
 from scipy.optimize import least_squares
 from scipy.special import ndtr, ndtri
@@ -10,8 +12,9 @@ from ...files.curves import Curve
 from .earth import Earth
 
 STEP = 1e-4
-MOST_EVALUATIONS = 40
-GUESSES, GUESS_PERIODS = 300, 16
+EFFORT = 600  # evaluations × layers for one guess; no new guess is tried once so much is spent
+MOST_POINTS = 32
+GUESSES = 200
 
 
 def fitted_start(curve: Curve, earth: Earth, generator: np.random.Generator, scatter: float = 1.0) -> Array:
@@ -19,6 +22,7 @@ def fitted_start(curve: Curve, earth: Earth, generator: np.random.Generator, sca
 
     With no ``scatter`` it is drawn towards the middle of the bounds.
     """
+    curve = _binned(curve)
     lower, upper = earth.tied_bounds.T
     anchor = scatter * generator.standard_normal(earth.layers)
 
@@ -33,11 +37,12 @@ def fitted_start(curve: Curve, earth: Earth, generator: np.random.Generator, sca
         nearby = residuals(normal + STEP * np.eye(earth.layers + 1, earth.layers))
         return np.nan_to_num(nearby[:-1] - nearby[-1]).T / STEP
 
-    fits = []
+    fits, most = [], EFFORT // max(earth.layers, 15)
     for first in ndtri(_guesses(curve, earth, generator)):
         if np.isfinite(residuals(first)).all():
-            fits.append(least_squares(residuals, first, jacobian, max_nfev=MOST_EVALUATIONS, ftol=1e-3))
-            if np.mean(fits[-1].fun[: -earth.layers] ** 2) < 1:  # Otherwise it may be a local minimum.
+            fits.append(least_squares(residuals, first, jacobian, max_nfev=most, ftol=1e-3))
+            good = np.mean(fits[-1].fun[: -earth.layers] ** 2) < 1  # Otherwise it may be a local minimum.
+            if good or sum(fit.nfev for fit in fits) > most:
                 break
     if not fits:
         raise InputError(
@@ -45,6 +50,20 @@ def fitted_start(curve: Curve, earth: Earth, generator: np.random.Generator, sca
             "Raise upper-bottom, the greatest vs in the half-space."
         )
     return model(min(fits, key=lambda fit: fit.cost).x)
+
+
+def _binned(curve: Curve) -> Curve:
+    """A long curve as weighted means in bins of period. Its ends stay, so that a mode exists at both."""
+    if len(curve.periods) <= MOST_POINTS:
+        return curve
+    periods, rank = np.unique(curve.periods, return_inverse=True)
+    bins = np.ceil(rank * (min(MOST_POINTS, len(periods)) - 2) / max(len(periods) - 2, 1)).astype(int)
+    index = np.unique(np.where(rank == len(periods) - 1, MOST_POINTS, bins), return_inverse=True)[1]
+    weight = np.bincount(index, curve.sigma**-2)
+    periods, velocity = (
+        np.bincount(index, x * curve.sigma**-2) / weight for x in (curve.periods, curve.velocity)
+    )
+    return replace(curve, periods=periods, velocity=velocity, sigma=weight**-0.5)
 
 
 def _guesses(curve: Curve, earth: Earth, generator: np.random.Generator) -> Array:
@@ -59,8 +78,7 @@ def _guesses(curve: Curve, earth: Earth, generator: np.random.Generator) -> Arra
     vs = top + (bottom - top) * (rise - rise[:, :1]) / (rise[:, -1:] - rise[:, :1])
     shares = np.clip((vs - lower) / (upper - lower), 0.02, 0.98)
 
-    few = np.argsort(curve.periods)[:: -(-len(curve.periods) // GUESS_PERIODS)]
-    predicted = earth.predict(curve, lower + shares * (upper - lower), curve.periods[few])
-    misfit = np.abs(np.log(predicted.clip(1e-9) / curve.velocity[few])).sum(axis=1)
+    predicted = earth.predict(curve, lower + shares * (upper - lower))
+    misfit = np.abs(np.log(predicted.clip(1e-9) / curve.velocity)).sum(axis=1)
     surest = np.append(np.full(earth.layers - 1, 1e-3), 1 - 1e-3)
     return np.array([*shares[np.argsort(misfit)[:3]], surest])
