@@ -12,7 +12,7 @@ run: .venv/installed-run
 	$(BIN)/bk-explorer $(ARGS)
 
 test: .venv/installed-test
-	$(BIN)/python -m bkapp.server.warm_up
+	$(BIN)/python -m bkapp.server.warm
 	$(BIN)/pytest -n 2 --dist loadfile -rs $(ARGS)
 
 lint: .venv/installed-test

@@ -60,6 +60,8 @@ def export(
 def _rows(charts: Mapping[str, Chart]) -> Iterator[tuple[Any, ...]]:
     for chart in charts.values():
         for index, layer in enumerate(chart.layers):
+            x: Any
+            y: Any
             if isinstance(layer, Image):
                 rows, columns = np.indices(layer.values.shape)
                 x = np.interp(columns + 0.5, [0, layer.values.shape[1]], layer.x)

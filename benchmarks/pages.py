@@ -12,7 +12,8 @@ from tests.conftest import running_server
 
 # Resolves just after the browser has drawn the answer to the last request.
 PAINTED = """const painted = async () => {
-  const answered = () => document.body.dataset.answered == window.explorer?.connection.serial && document.body.dataset.answered;
+  const { dataset } = document.body;
+  const answered = () => dataset.answered && dataset.answered == explorer.connection.serial;
   while (!answered()) await new Promise((resume) => setTimeout(resume, 2));
   await new Promise((resume) => requestAnimationFrame(() => setTimeout(resume)));
   return performance.now();
@@ -22,9 +23,9 @@ FIRST = f"async () => {{ {PAINTED} return painted(); }}"
 WIDGETS = f"""async () => {{ {PAINTED}
   const times = {{}};
   for (const field of document.querySelectorAll("[data-control]:not([hidden])")) {{
-    const input = field.querySelector("[name]"), slider = field.querySelector("[type=range]"), held = input.value;
-    const values = input.options ? [...input.options].map((option) => option.value).filter((value) => value != held).slice(0, 3)
-      : slider ? [0.31, 0.47, 0.63] : [];
+    const input = field.querySelector("[name]"), slider = field.querySelector("[type=range]");
+    const held = input.value, options = [...(input.options ?? [])].map((option) => option.value);
+    const values = slider ? [0.31, 0.47, 0.63] : options.filter((value) => value != held).slice(0, 3);
     field.scrollIntoView({{ block: "nearest" }});
     for (const value of values) {{
       await new Promise((resume) => setTimeout(resume, 250));
@@ -46,7 +47,8 @@ RUN = """async () => {
   connection.link.properties.frame.change.connect(() => (frames++, (bytes += connection.link.frame.length)));
   const began = performance.now();
   connection.ask({ action: "change", changes: { seed: 77 } });
-  while (connection.asked || !bar.dataset.state.endsWith("converged")) await new Promise((resume) => setTimeout(resume, 10));
+  while (connection.asked || !bar.dataset.state.endsWith("converged"))
+    await new Promise((resume) => setTimeout(resume, 10));
   return [(performance.now() - began) / 1000, frames, bytes, bar.dataset.state];
 }"""
 
@@ -58,7 +60,8 @@ def measure(browser, address, slug):
     if run := tab.evaluate(RUN):
         seconds, frames, size, state = run
         print(
-            f"  a new seed: {state} in {seconds:.1f} s, {frames / seconds:.1f} frames/s, {size / seconds / 1e3:.0f} kB/s"
+            f"  a new seed: {state} in {seconds:.1f} s, "
+            f"{frames / seconds:.1f} frames/s, {size / seconds / 1e3:.0f} kB/s"
         )
         tab.click("#share-open")
         for kind in ("csv", "nc", "svg", "png"):
@@ -72,7 +75,8 @@ def measure(browser, address, slug):
         slowest = sorted(times, key=lambda name: -max(times[name]))[:3]
         listed = ", ".join(f"{name} {max(times[name]):.0f}" for name in slowest)
         print(
-            f"  widget to paint: median {statistics.median(every):.0f} ms of {len(every)} (target 150); slowest {listed}"
+            f"  widget to paint: median {statistics.median(every):.0f} ms of {len(every)} (target 150); "
+            f"slowest {listed}"
         )
     tab.context.close()
 

@@ -46,34 +46,34 @@ def density_chart(exact: Conditional, colour: str, others: Mapping[str, Conditio
     y_axis = Axis("Density" + (f" (per {unit})" if unit else ""), 0.0, top)
 
     layers: list[Mark] = [
-        Line(*trace(each), name, others[name].space.parametrisation.label, width=1.2, alpha=0.7)
+        Line(*trace(each), name, others[name].space.parametrisation.label.lower(), width=1.2, alpha=0.7)
         for name, each in compared.items()
     ]
     if shown:
         label = (
-            "Exact"
+            "exact"
             if exact.averaged
-            else "Limit ε → 0"
+            else "limit ε → 0"
             if limit.status == "proper"
-            else "The band’s own limit"
+            else "the band’s own limit"
         )
         layers.append(Line(*trace(shown), colour, label, width=3.0))
     else:
-        x = np.linspace(*limit.ends[[0, -1]], 400)
+        x = np.linspace(limit.ends[0], limit.ends[-1], 400)
         weight = limit.weight(x)
         weight = (weight * 0.12 * top / np.median(weight[weight > 0])).clip(max=2.0 * top)
-        layers.append(Line(x, weight, colour, "Limit: improper, arbitrary scale", width=3.0))
+        layers.append(Line(x, weight, colour, "limit: improper, arbitrary scale", width=3.0))
     if exact.density:
         if exact.epsilon:
             x, y = trace(exact.density)
-            layers.append(Line(x, y.clip(max=2.0 * top), "ink", f"Exact at ε = {exact.epsilon:g}", width=1.4))
+            layers.append(Line(x, y.clip(max=2.0 * top), "ink", f"exact at ε = {exact.epsilon:g}", width=1.4))
         marked = shown or exact.density
         layers.append(
             vertical(
                 marked.mean,
                 Axis("", 0.0, 4.0 * top),
                 "muted",
-                "Mean" if shown else "Mean at this ε",
+                "mean" if shown else "mean at this ε",
                 dash="short",
             )
         )
@@ -106,7 +106,7 @@ def grid_chart(cells: Mapping[tuple[str, str], Conditional], chosen: tuple[str, 
             left, bottom = column + 0.08, len(rows) - row - 0.94
             if (name, path) == chosen:
                 box_x, box_y = column + np.array([0, 1, 1, 0]), bottom - 0.06 + np.array([0, 0, 1, 1])
-                layers.append(Area(box_x, box_y, "muted", "Shown above", alpha=0.18))
+                layers.append(Area(box_x, box_y, "muted", "shown above", alpha=0.18))
             cell = cells.get((name, path))
             if cell is None or cell.density is None:
                 words.append((column + 0.5, bottom + 0.35, cell.status if cell else "–"))

@@ -77,14 +77,14 @@ class BandPage(Page):
             name: Points(
                 *mapped(exact.space, x, y, new),
                 problem.colour,
-                "Samples",
+                "samples",
                 size=2.2,
                 alpha=0.7,
                 trail=not run.finished,
             )
             for name, new in (("chosen", True), ("physical", False))
         }
-        label = "Chains" if run.converged else "Chains, provisional"
+        label = "chains" if run.converged else "chains, provisional"
         lower, upper = exact.support
         added["density"] = histogram(np.ravel(draws[..., 0]), lower, upper, problem.colour, label, bins=36)
         charts = {

@@ -71,12 +71,12 @@ class Outline:
         return np.where((shown < bottom) | (shown > top), np.nan, shown)
 
     def polygons(self, new: bool = False) -> list[tuple[Array, Array]]:
-        """The band in the chosen coordinates or the physical ones, in parts that do not overlap themselves."""
+        """The band in the chosen or the physical coordinates, in parts that do not overlap themselves."""
         space, parts = self.exact.space, []
         for run, piece in _strands(self.edges[..., 0]):
             # Neighbouring runs share an x, so that no gap shows where the number of strips changes.
             along = np.r_[self.x[run][:-1], self.x[min(run[-1] + 1, self.x.size - 1)]]
-            y = np.linspace(*self.edges[run, piece].T, 5)
+            y = np.linspace(self.edges[run, piece, 0], self.edges[run, piece, 1], 5)
             x = np.broadcast_to(along, y.shape)
             if new and space.folds and not space.band.sheet:
                 x, y, area = _quadrilaterals(space, x, y, new)
@@ -102,9 +102,9 @@ def picture(outline: Outline, colour: str, new: bool, warped: bool) -> Chart:
     title = f"In the {'chosen' if new else 'physical'} variables ({', '.join(system.symbols)})"
     summary = f"{title}: the prior and the constraint."
     if outline.x.size:
-        label = "Band" + (f", magnified ×{outline.magnification:,.0f}" if outline.magnification > 1 else "")
+        label = "band" + (f", magnified ×{outline.magnification:,.0f}" if outline.magnification > 1 else "")
         layers = (*layers, *(Area(x, y, colour, label, alpha=0.4) for x, y in outline.polygons(new)))
-        summary += f" {label}, of half-width {outline.exact.epsilon:g}, with the samples that fall in it."
+        summary += f" The {label}, of half-width {outline.exact.epsilon:g}, with the samples that fall in it."
     return Chart(title, x_axis, y_axis, layers, summary, square=True)
 
 
@@ -112,22 +112,22 @@ def picture(outline: Outline, colour: str, new: bool, warped: bool) -> Chart:
 def _backdrop(space: Space, new: bool, warped: bool) -> tuple[Axis, Axis, tuple[Mark, ...]]:
     """All that does not depend on ε."""
     curve = space.curve
-    x = np.linspace(*curve.ends[[0, -1]], 120)
+    x = np.linspace(curve.ends[0], curve.ends[-1], 120)
     layers: list[Mark] = [*_tiles(space, new)]
     if warped and not new:
         layers.append(
             Line(
                 *mapped(space, *_grid_lines(space), new),
                 "muted",
-                "Grid of the new coordinates",
+                "grid of the new coordinates",
                 width=0.7,
                 alpha=0.7,
             )
         )
-    layers.append(Line(*mapped(space, x, curve.height(x), new), "ink", "Constraint", width=1.4))
+    layers.append(Line(*mapped(space, x, curve.height(x), new), "ink", "constraint", width=1.4))
     other_x, other_y = _other_zeros(space)
     if other_x.size:
-        label = "Mirror line" if space.folds else "Another curve where g = 0"
+        label = "mirror line" if space.folds else "another curve where g = 0"
         layers.append(Line(*mapped(space, other_x, other_y, new), "accent", label, width=1.4, dash="short"))
     system = space.parametrisation if new else space.constraint
     axes = []
@@ -166,7 +166,7 @@ def _tiles(space: Space, new: bool) -> list[Area]:
         level = np.log(density / np.median(density[density > 0]))
     shade = np.nan_to_num(np.rint(5.0 + 1.5 * level), nan=0.0).clip(0, _SHADES - 1)
     shades = np.unique(shade)
-    label = "Prior" if shades.size == 1 else "Prior (stronger where denser)"
+    label = "prior" if shades.size == 1 else "prior (stronger where denser)"
     groups = [(each, (shade == each) & side) for each in shades for side in (area > 0, area < 0)]
     return [
         Area(xs[held].ravel(), ys[held].ravel(), "muted", label, alpha=0.04 * 1.3**each)

@@ -16,7 +16,7 @@ from .densities import free_symbol, free_unit
 
 
 def finding(exact: Conditional, colour: str, plain: Conditional, name: str) -> Markup:
-    """`plain` is the linear band in the physical variables, and `name` this one's parametrisation and path."""
+    """`plain` is the linear band in the physical variables; `name` describes this one."""
     symbol, unit, limit = free_symbol(exact), free_unit(exact), exact.limit
     subject = coloured(name, colour)
     shown = exact.density if exact.averaged else limit.density
@@ -55,40 +55,40 @@ def finding(exact: Conditional, colour: str, plain: Conditional, name: str) -> M
     return start + html(text, getattr(plain, moment), unit, coloured("physical variables", "velocity"))
 
 
+_AVERAGED = (
+    "Averaging conditions on nothing, so there is no band: the chains roam the whole prior, and the cells "
+    "of each draw are averaged. It moves slowness the opposite way from tying."
+)
+_NO_DENSITY = {
+    "improper": "Improper: near one point of the curve the band’s width grows at least as fast as "
+    "1/distance, so the limit has no finite area and is drawn on an arbitrary scale. "
+    "Every finite ε still has a proper density.",
+    "undefined": "Undefined: g is level across the whole curve, so the rule divides by zero. "
+    "The band closes all the same, as a root of ε, and its own limit is what is drawn.",
+}
+_FOLD = "This map is not one-to-one: it folds the box, so two models share each pair of new coordinates. "
+_ONE_SIDE = "The band is kept to the curve’s side of the fold; tick “Include the mirror” to add the other."
+_BOTH_SIDES = "The band is taken on both sides of the fold."
+_OTHER_CURVE = "The band also catches another curve, where g is zero too. The density counts both."
+_BLOCK = (
+    "The pictures show two cells. Each of the {} after the first is tied to it by the same band, so the "
+    "band’s width counts that many times. Where the box clips the band it then matters greatly: "
+    "shrink ε to reach the limit."
+)
+
+
 def remarks(exact: Conditional) -> Markup:
-    limit, space, said = exact.limit, exact.space, []
+    limit, space = exact.limit, exact.space
     if exact.averaged:
-        return note(
-            f"Averaging conditions on nothing, so there is no band: the chains roam the whole prior, and each draw’s "
-            f"{space.constraint.cells} cells are averaged. It moves slowness the opposite way from tying."
-        )
-    if limit.status == "improper":
-        said.append(
-            "Improper: the band’s width grows at least as fast as 1/distance near one point of the curve, so the limit "
-            "has no finite area and is drawn on an arbitrary scale. Every finite ε still has a proper density."
-        )
-    if limit.status == "undefined":
-        said.append(
-            "Undefined: ∂g/∂(the dependent variable) is zero all along the curve, so the rule divides by zero. "
-            "The band closes all the same, as a root of ε, and its own limit is what is drawn."
-        )
+        return note(_AVERAGED)
+    said = [note(_NO_DENSITY[limit.status], "warning")] if limit.status in _NO_DENSITY else []
     if space.folds:
-        side = "The band is kept to the curve’s side of the fold; tick “Include the mirror” to add the other."
-        said.append(
-            "This map is not one-to-one: it folds the box, so two models share each pair of new coordinates. "
-            + (side if space.band.sheet else "The band is taken on both sides of the fold.")
-        )
+        said.append(note(_FOLD + (_ONE_SIDE if space.band.sheet else _BOTH_SIDES)))
     if limit.other_curve:
-        said.append("The band also catches another curve, where g is zero too. The density counts both.")
+        said.append(note(_OTHER_CURVE))
     if space.constraint.cells > 2:
-        said.append(
-            f"The pictures show two of the {space.constraint.cells} cells. Each of the other "
-            f"{space.constraint.cells - 1} is tied to the first by the same band, so its width counts that many times. "
-            "Even a slight clipping of the band by the box then matters: shrink ε to reach the limit."
-        )
-    return Markup().join(
-        note(text, "warning" if text.startswith(("Improper", "Undefined")) else "info") for text in said
-    )
+        said.append(note(_BLOCK.format(space.constraint.cells - 1)))
+    return Markup().join(said)
 
 
 def equations(exact: Conditional) -> Markup:
@@ -135,8 +135,8 @@ def equations(exact: Conditional) -> Markup:
 
 
 def _equation(caption: str, content: Markup) -> Markup:
-    text = '<p class="caption">{0}</p><div class="equation" role="group" aria-label="{0}" tabindex="0"><math>{1}</math></div>'
-    return html(text, caption, content)
+    box = '<div class="equation" role="group" aria-label="{0}" tabindex="0"><math>{1}</math></div>'
+    return html('<p class="caption">{0}</p>' + box, caption, content)
 
 
 def _outcome(exact: Conditional, free: Markup) -> Markup:

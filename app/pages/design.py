@@ -1,9 +1,11 @@
 """/design: a typed problem, or the change of variables that yields a density drawn by hand."""
 
+import json
 from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
+from markupsafe import Markup
 
 from bkcore.bands import drawing
 from bkcore.bands.conditional import Conditional
@@ -52,17 +54,12 @@ class DesignPage(BandPage):
         controls = {name: Control(hidden=drawn) for name in _TYPED}
         controls["box"] = Control(placeholder=", ".join(f"{bound:g}" for bound in exact.space.constraint.box))
         controls["mirror"] = Control(hidden=not (exact.space.band.sheet or settings.mirror))
-        mode = html(
-            '<div class="buttons"><button type="button" aria-pressed="{}" data-changes=\'{{"shape": "{}"}}\'>Draw it</button>'
-            '<button type="button" aria-pressed="{}" data-changes=\'{{"shape": ""}}\'>Type it</button></div>',
-            str(drawn).lower(),
-            DesignSettings().shape,
-            str(not drawn).lower(),
-        )
+        draw_it = _mode_button("Draw it", drawn, DesignSettings().shape)
+        mode = html('<div class="buttons">{}{}</div>', draw_it, _mode_button("Type it", not drawn, ""))
         if not drawn:
             return view | View(texts={"mode": mode}, controls=controls)
         built = html(
-            '<p>The coordinates, to paste into <i>Type it</i> or the command line:</p><pre tabindex="0">{}</pre>',
+            "<p>The coordinates, to paste into <i>Type it</i> or the command line:</p><pre>{}</pre>",
             exact.space.parametrisation.coordinates,
         )
         sketch = _sketch(exact, view.charts["density"], drawing.read_heights(settings.shape).size)
@@ -72,13 +69,18 @@ class DesignPage(BandPage):
         return view | View({"density": sketch, "chosen": chosen}, {"mode": mode, "built": built}, controls)
 
 
+def _mode_button(label: str, pressed: bool, shape: str) -> Markup:
+    button = '<button type="button" aria-pressed="{}" data-changes="{}">{}</button>'
+    return html(button, json.dumps(pressed), json.dumps({"shape": shape}), label)
+
+
 def _sketch(exact: Conditional, chart: Chart, count: int) -> Chart:
     """The density's chart with a handle on the curve at each knot, and axes that hold still."""
     knots = drawing.knots(exact.space.curve, count)
     density = exact.limit.density
     assert density is not None  # h is positive and bounded
     handles = Handles("points", knots, density.pdf(knots), "Control point", vertical=True)
-    top = max(_TOP / np.ptp(knots), 1.05 * float(np.max(handles.y)))
+    top = max(_TOP / np.ptp(knots), 1.05 * float(density.y.max()))
     return replace(
         chart, title="Drag the points: the answer follows", y=replace(chart.y, upper=top), handles=handles
     )

@@ -84,8 +84,8 @@ def read_curve(equation: str, box: Box) -> Curve:
             "Shrink the box until it holds one branch."
         )
     raise InputError(
-        f"The curve misses the prior box, v1 from {box[0]:g} to {box[1]:g} and v2 from {box[2]:g} to {box[3]:g}: "
-        "its two sides do not cross there. Move the curve or widen the box."
+        f"The curve misses the prior box, v1 from {box[0]:g} to {box[1]:g} and v2 from {box[2]:g} to "
+        f"{box[3]:g}: its two sides do not cross there. Move the curve or widen the box."
     )
 
 

@@ -1,6 +1,7 @@
 """A band closing on a constraint (Zhao, Curtis & Mosegaard, sections 2 and 4)."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 from ..bands.conditional import Conditional, conditional
 from ..bands.drawing import coordinates_for, read_heights
@@ -32,7 +33,7 @@ def prepare(settings: BandSettings) -> BandProblem:
 def solve(settings: BandSettings, epsilon: float | None, **changes: str) -> Conditional:
     """`conditional` for these settings, or for another `parametrisation` or `path`."""
     names = ("constraint", "parametrisation", "path", "power", "reading", "mirror", "prior")
-    chosen = {name: getattr(settings, name) for name in names} | changes
+    chosen: dict[str, Any] = {name: getattr(settings, name) for name in names} | changes
     return conditional(**chosen, epsilon=epsilon, box=_read_box(settings.box))
 
 

@@ -35,7 +35,8 @@ export class Connection {
     const address = new URL("socket", location.href).href.replace(/^http/, "ws");
     const session = await Bokeh.require("client/connection").pull_session(address, token, `page=${this.slug}`);
     const connection = session._connection;
-    connection.socket.addEventListener("close", async () => {
+    this.socket = connection.socket;
+    this.socket.addEventListener("close", async () => {
       connection.close(); // or Bokeh would try to resume a session that the server has dropped
       if (this.asked?.action === "change" || this.asked?.action === "upload") this.waiting.unshift(this.asked);
       this.link = this.asked = null;

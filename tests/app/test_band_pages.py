@@ -43,7 +43,7 @@ def test_every_offered_combination_draws_something_and_no_nan(constraint, epsilo
             )
             assert all(map(pieces, view.charts.values()))
             for slot in ("chosen", "physical"):
-                band = [layer for layer in view.charts[slot].layers if layer.label.startswith("Band")]
+                band = [layer for layer in view.charts[slot].layers if layer.label.startswith("band")]
                 assert sum(np.isfinite(layer.y).sum() for layer in band) > 100
 
 

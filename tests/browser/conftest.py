@@ -23,7 +23,8 @@ LAYER = """async ([name, label]) => {
   const first = before.reduce((count, each) => count + each.x.length, 0);
   const own = (key) => layer.kind === "line" || layer.kind === "area"
     ? data[key][before.length] : data[key].slice(first, first + layer.x.length);
-  return ["x", "y"].map((key) => [...own(key)].map((value) => (chart.pieces.frame[key].log ? 10 ** value : value)));
+  const { frame } = chart.pieces;
+  return ["x", "y"].map((key) => [...own(key)].map((value) => (frame[key].log ? 10 ** value : value)));
 }"""
 
 

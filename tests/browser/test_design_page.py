@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-LIMIT = ("density", "Limit ε → 0")
+LIMIT = ("density", "limit ε → 0")
 
 
 def test_dragging_a_point_reshapes_the_answer_and_the_chains_follow(visit):
@@ -14,7 +14,7 @@ def test_dragging_a_point_reshapes_the_answer_and_the_chains_follow(visit):
     page.wait_finished()
     x, y = page.layer(*LIMIT)
     assert y[-2] > 2 * y[1]
-    edges, heights = page.layer("density", "Chains")
+    edges, heights = page.layer("density", "chains")
     assert np.trapezoid(edges * heights, edges) == pytest.approx(np.trapezoid(x * y, x), abs=0.03)
     page.tab.locator(".handle").first.press("ArrowUp")
     page.wait()

@@ -12,25 +12,25 @@ def plotted_mean(page, label):
 
 def test_widgets_move_the_plotted_numbers_and_the_link(visit):
     page = visit("explore")
-    assert plotted_mean(page, "Limit ε → 0") == pytest.approx(1.951923, abs=1e-3)
+    assert plotted_mean(page, "limit ε → 0") == pytest.approx(1.951923, abs=1e-3)
     page.set("parametrisation", "w")
     page.set("path", "quadratic")
     page.set("epsilon", 1e-5)
-    assert plotted_mean(page, "Limit ε → 0") == pytest.approx(1.428571, abs=1e-3)
+    assert plotted_mean(page, "limit ε → 0") == pytest.approx(1.428571, abs=1e-3)
     assert "magnified" in page.tab.locator("[data-chart=physical] .legend").text_content()
     page.wait_finished()
-    assert plotted_mean(page, "Chains") == pytest.approx(1.428571, abs=0.03)
+    assert plotted_mean(page, "chains") == pytest.approx(1.428571, abs=0.03)
     assert page.tab.url.endswith("explore?parametrisation=w&path=quadratic&epsilon=1e-05")
     page.set("constraint", "gardner")
     assert page.tab.locator("#set-parametrisation option").all_text_contents() == ["Velocity", "Impedance"]
-    v, density = page.layer("physical", "Samples")
+    v, density = page.layer("physical", "samples")
     assert (np.nan_to_num(v, nan=1) >= 1).all() and not (density < 1.4).any()  # none of the old run's
 
 
 def test_a_wrong_value_in_a_link_is_named_as_text_and_the_others_are_kept(visit):
     page = visit("explore?constraint=v1%3Dv2&epsilon=<img src=x>&path=quadratic")
     assert page.notices() == ["epsilon must be a number from 1e-06 to 1, not '<img src=x>'."]
-    assert plotted_mean(page, "Limit ε → 0") == pytest.approx(2.002564, abs=1e-3)
+    assert plotted_mean(page, "limit ε → 0") == pytest.approx(2.002564, abs=1e-3)
 
 
 def test_pause_step_reset_and_run(visit):
@@ -76,7 +76,7 @@ def test_everything_can_be_taken_away(visit):
         files[kind] = download.value.path()
     assert files["png"].read_bytes().startswith(b"\x89PNG")
     assert "Density along the constraint" in files["svg"].read_text()
-    assert "Limit ε → 0" in files["csv"].read_text()
+    assert "limit ε → 0" in files["csv"].read_text()
     with xarray.open_datatree(files["nc"], engine="h5netcdf") as tree:
         assert json.loads(tree.posterior.attrs["provenance"])["steps"] == int(steps)
         assert f"{float(tree.posterior['band'][..., 0].mean()):.4f}" in page.text("table")

@@ -11,11 +11,7 @@ from bkcore.bands.formula import FUNCTIONS, parse
 from bkcore.bands.tape import evaluate
 
 SEEDED = settings(derandomize=True, deadline=None, max_examples=200, database=None)
-WORDS = [
-    *FUNCTIONS,
-    *"v1 v2 V1 n2 pi 2 0 .5 1e308 + - − * ** ^ / ( ) , = ² . _ ' __import__ İ ٣".split(),
-    " ",
-]
+WORDS = [*FUNCTIONS, *"20+-−*^/(),=²._' İ٣", "v1", "v2", "V1", "n2", "pi", ".5", "1e308", "**", "__import__"]
 FORMULAS = st.recursive(
     st.sampled_from(["v1", "v2", "v1", "v2", "2", "0.3"]),
     lambda inner: (
