@@ -96,5 +96,5 @@ class BandPage(Page):
     def options(self, settings: BandSettings) -> dict[str, Any]:
         return BandSettings(**vars(settings)).changes()
 
-    def python(self, settings: BandSettings, steps: int | None) -> str:
+    def python(self, settings: BandSettings, steps: int | None, file: str = "") -> str:
         return python_call("band", settings, steps) + "\nprint(problem.exact)"

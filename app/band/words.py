@@ -47,10 +47,7 @@ def finding(exact: Conditional, colour: str, plain: Conditional, name: str) -> M
     if plain.density is None:
         return start + "."
     if same:
-        return (
-            start
-            + ", as for an even band in the physical variables. Change the variables or the path, and it can move."
-        )
+        return start + ", as in the physical variables. Change the variables or the path, and it can move."
     text = ". The same prior and constraint give <b>{:z.3f}</b> {} in the {}."
     return start + html(text, getattr(plain, moment), unit, coloured("physical variables", "velocity"))
 

@@ -62,7 +62,9 @@ def plot_item() -> Any:
     ]
     overlay = hv.Overlay(layers).opts(toolbar=None, default_tools=[], show_legend=False, backend="bokeh")
     figure = hv.render(overlay, backend="bokeh")
-    figure.select_one({"name": "image"}).glyph.color_mapper = LinearColorMapper(["#000000"], low=0, high=256)
+    figure.select_one({"name": "image"}).glyph.color_mapper = LinearColorMapper(
+        palette=["#000000"], low=0, high=256
+    )
     figure.update(x_range=Range1d(), y_range=Range1d(), title=None, tools=[], toolbar_location=None)
     figure.update(sizing_mode="stretch_both", width=None, height=None, outline_line_color=None)
     figure.update(background_fill_color=None, border_fill_color=None, output_backend="canvas")

@@ -8,6 +8,7 @@ from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, ClassVar
 
+from bkcore.files.limits import UPLOAD, Limits
 from bkcore.sampling.run import Run
 from bkcore.settings.fields import Settings
 
@@ -58,6 +59,7 @@ class Page:
     settings: ClassVar[type[Settings]]
     command: ClassVar[str] = ""  # the command that repeats this page's run
     view_only: ClassVar[tuple[str, ...]] = ()  # settings that change the picture but not the run
+    upload_limits: ClassVar[Limits] = UPLOAD
     pace: ClassVar[int | None] = None  # draws a frame, to slow a run for watching; None is flat out
 
     def settle(self, settings: Any, changes: Mapping[str, str]) -> tuple[Any, list[str]]:
@@ -83,8 +85,8 @@ class Page:
         """What does, called for each frame, from step 0 on. `still` is what `draw` gave."""
         return View()
 
-    def python(self, settings: Any, steps: int | None) -> str:
-        """A few lines of Python that repeat the result; `steps` is None if there is no run."""
+    def python(self, settings: Any, steps: int | None, file: str = "") -> str:
+        """A few lines of Python that repeat the result. `steps` is None with no run; `file` names an upload."""
         raise NotImplementedError
 
     def options(self, settings: Any) -> dict[str, Any]:
@@ -109,15 +111,17 @@ class Page:
         return view | self.draw_run(settings, problem, run, view), run
 
 
-def python_call(module: str, settings: Settings, steps: int | None) -> str:
+def python_call(module: str, settings: Settings, steps: int | None, file: str = "") -> str:
     """The usual `Page.python`, for a problem module with ``prepare(settings)`` and ``start(problem)``."""
     kind = type(settings)
     arguments = ", ".join(f"{name}={value!r}" for name, value in settings.changes().items())
+    data = f", Path({file!r}).read_bytes()" if file else ""
     lines = [
+        *(["from pathlib import Path", ""] if file else []),
         f"from bkcore.problems import {module}",
         f"from {kind.__module__} import {kind.__name__}",
         "",
-        f"problem = {module}.prepare({kind.__name__}({arguments}))",
+        f"problem = {module}.prepare({kind.__name__}({arguments}){data})",
     ]
     if steps is not None:
         lines.append(f"run = {module}.start(problem).completed(steps={steps})")

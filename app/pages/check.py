@@ -67,14 +67,12 @@ class CheckPage(Page):
     def warm_up(self) -> list[CheckSettings]:
         return [CheckSettings(), CheckSettings(constraint="imposed")]
 
-    def python(self, settings: CheckSettings, steps: int | None) -> str:
+    def python(self, settings: CheckSettings, steps: int | None, file: str = "") -> str:
         columns = f", columns={settings.columns!r}" if settings.columns else ""
-        return (
-            "import bkcore\n"
-            "from bkcore.problems.affected import example\n\n"
-            "samples = example()  # or the path of your own file\n"
-            f"result = bkcore.check(samples, exponent={affected.exponent_for(settings):g}{columns})"
-        )
+        samples = repr(file) if file else "example()"
+        imports = "import bkcore\n" + ("" if file else "from bkcore.problems.affected import example\n")
+        exponent = affected.exponent_for(settings)
+        return f"{imports}\nresult = bkcore.check({samples}, exponent={exponent:g}{columns})"
 
 
 def _source(samples: Samples) -> str:

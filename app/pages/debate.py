@@ -40,7 +40,7 @@ class DebatePage(Page):
             | more_data(settings.block, settings.rays)
         )
 
-    def python(self, settings: DebateSettings, steps: int | None) -> str:
+    def python(self, settings: DebateSettings, steps: int | None, file: str = "") -> str:
         return PYTHON.format(settings)
 
 

@@ -60,7 +60,7 @@ class ImpedancePage(Page):
                 drawn[f"pair_{name}"] = charts.with_draws(still.charts[f"pair_{name}"], each, name)
         return View(drawn, {"sampled": _sampled(problem, run)})
 
-    def python(self, settings: ImpedanceSettings, steps: int | None) -> str:
+    def python(self, settings: ImpedanceSettings, steps: int | None, file: str = "") -> str:
         return python_call("impedance", settings, steps)
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, fields, replace
 from markupsafe import Markup
 
 from bkcore.files.curves import Curve
+from bkcore.files.limits import CURVE
 from bkcore.problems import surface_waves
 from bkcore.problems.surface_waves import Problem
 from bkcore.problems.surface_waves.earth import Earth
@@ -43,6 +44,7 @@ class SurfaceWavePage(Page):
     slug = command = "surface-waves"
     title = "Surface waves"
     settings = SurfaceWaveSettings
+    upload_limits = CURVE
 
     def settle(
         self, settings: SurfaceWaveSettings, changes: Mapping[str, str]
@@ -104,9 +106,8 @@ class SurfaceWavePage(Page):
     def warm_up(self) -> list[Settings]:
         return [SurfaceWaveSettings(), SurfaceWaveSettings(experiment="control")]
 
-    def python(self, settings: SurfaceWaveSettings, steps: int | None) -> str:
-        hint = "# This is the synthetic curve. For your own, give prepare the file's bytes too."
-        return f"{python_call('surface_waves', settings, steps)}\n{hint}"
+    def python(self, settings: SurfaceWaveSettings, steps: int | None, file: str = "") -> str:
+        return python_call("surface_waves", settings, steps, file)
 
 
 def _automatic(problem: Problem) -> dict[str, str]:

@@ -74,7 +74,7 @@ class TomographyPage(Page):
         found = tomography.findings(problem, run, chosen_point(settings))
         return _sweep_view(found["sweep"], run) if settings.sweep else _map_view(problem, run, found)
 
-    def python(self, settings: TomographySettings, steps: int | None) -> str:
+    def python(self, settings: TomographySettings, steps: int | None, file: str = "") -> str:
         return python_call("tomography", settings, steps) + "\nfindings = tomography.findings(problem, run)"
 
 

@@ -62,7 +62,7 @@ def band_density(space: Space, limit: Limit, epsilon: float) -> Density:
         pieces = _countable(intervals(band, x))
         rows = np.nonzero(np.isfinite(pieces[..., 0]))[0]
         start, end = pieces[np.isfinite(pieces[..., 0])].T
-        prior = space.prior.value
+        prior: Array | float = space.prior.value
         if space.prior.kind != "number":
             y = start[:, None] + 0.5 * (end - start)[:, None] * (1.0 + _NODES)
             prior = space.prior_at(x[rows, None], y) @ (0.5 * _WEIGHTS)

@@ -64,9 +64,9 @@ export class Controls {
   }
 
   async send(file) {
-    const limit = Number(document.querySelector(".upload").dataset.limit);
+    const { limit, advice } = document.querySelector(".upload").dataset;
     if (file.size > limit) {
-      return this.notify([`${file.name} is larger than the limit of ${limit / 1e6} MB. The bk-explorer command reads larger files.`]);
+      return this.notify([`${file.name} is larger than the limit of ${limit / 1e6} MB. ${advice}`]);
     }
     const reader = new FileReader();
     await new Promise((done) => ((reader.onloadend = done), reader.readAsDataURL(file)));
