@@ -1,6 +1,7 @@
 """Serve the dashboard. This is the default command."""
 
 import errno
+import gc
 import os
 import signal
 import socket
@@ -31,6 +32,7 @@ def run(arguments: Namespace) -> None:
     # The matrices are small, and the library's own threads would spin on cores that visitors need.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
+    gc.disable()
     from ..server import logs, warm
 
     logs.configure()
@@ -41,6 +43,9 @@ def run(arguments: Namespace) -> None:
 
     if settings.warm:
         warm.load()
+    # The collector need never visit all that: its pauses stay short, and workers share the memory.
+    gc.freeze()
+    gc.enable()
     own, *shared = links(settings, sockets[0].getsockname()[1])
     print(f"BK Explorer is ready at {own}", flush=True)
     if shared:

@@ -5,7 +5,7 @@ import json
 from typing import Any
 
 from bkcore.errors import InputError
-from bkcore.files.limits import UPLOAD
+from bkcore.files.limits import Limits
 from bkcore.settings.fields import as_text
 
 from ..pages.base import Upload
@@ -25,8 +25,8 @@ def read_text(value: Any) -> str:
     return as_text(value).encode(errors="replace").decode()
 
 
-def read_upload(name: str, content: str) -> Upload:
-    UPLOAD.check_bytes(len(content) * 3 // 4 - 2)
+def read_upload(name: str, content: str, limits: Limits) -> Upload:
+    limits.check_bytes(len(content) * 3 // 4 - 2)
     try:
         return Upload(read_text(name[:200]), base64.b64decode(content))
     except ValueError:

@@ -83,7 +83,7 @@ class Visit:
             answer["notices"] += await self._guarded(self._act(request, answer))
             answer["settings"] = {name: as_text(value) for name, value in asdict(self.settings).items()}
             answer["upload"] = self.upload and self.upload.name
-            if failure := await self._guarded(self._send_frame(work.answers, **answer)):
+            if failure := await self._guarded(self._send_frame(work.answers[self.page.slug], **answer)):
                 self.playing = False
                 self._sender.send(None, None, **answer | {"notices": failure})
             if self.playing and self.visible:
@@ -105,9 +105,9 @@ class Visit:
             case {"action": "change", "changes": dict(changes)}:
                 await self._change(changes, answer)
             case {"action": "upload", "name": str(name), "content": str(content)}:
-                self._hold(read_upload(name, content))
-                changes = request.get("changes")
-                await self._change(changes if isinstance(changes, dict) else {}, answer)
+                self._hold(read_upload(name, content, self.page.upload_limits))
+                with_it = request.get("changes")
+                await self._change(with_it if isinstance(with_it, dict) else {}, answer)
             case {"action": "run" | "pause" | "step" | "reset" as action}:
                 await self._control(action, answer)
             case {"action": "watch", "visible": bool(visible), "speed": str(speed)}:
@@ -115,12 +115,7 @@ class Visit:
             case {"action": "export", "kind": str(kind), "chart": str(chart)} if self.scene:
                 answer["file"] = await self._export(self.scene, kind, chart)
             case {"action": "recipe"} if self.scene:
-                settings, run = self.scene.settings, self.run
-                command = exports.command_line(self.page, settings, self.scene.upload, run)
-                answer["recipe"] = {
-                    "command": command,
-                    "python": self.page.python(settings, run and run.steps),
-                }
+                answer["recipe"] = self._recipe(self.scene)
             case {"action": "code", "link": str(link)}:
                 if len((link := read_text(link)).encode()) > 1200:
                     raise InputError("This link is too long for a QR code.")
@@ -158,12 +153,12 @@ class Visit:
             self.playing = self.run is not None and not self.run.finished
 
     def _restart(self, scene: Scene, answer: dict[str, Any], from_start: bool) -> None:
-        self.progress = scene.first and Progress.join(scene, scene.first, from_start)
+        self.progress = Progress.join(scene, scene.first, from_start) if scene.first else None
         self.run = scene.first if from_start or not self.progress else self.progress.run
         answer["restarted"] = True
 
     async def _control(self, action: str, answer: dict[str, Any]) -> None:
-        if not (self.scene and self.run):
+        if not (self.scene and self.run and self.progress):
             return
         spent = self.run.steps >= self.run.plan.budget
         if action == "reset" or (action == "run" and spent):
@@ -172,12 +167,19 @@ class Visit:
             self.run = replace(self.run, plan=replace(self.run.plan, ess=2.0 * self.run.ess))
             self.progress = Progress(self.run)
         elif action == "step" and not spent:
-            self.run = await asyncio.wrap_future(work.frames.submit(self.run.advanced, self._thin(self.run)))
+            self.run = await asyncio.wrap_future(work.frames.submit(self.run.advanced, self.progress.thin))
             self.progress = Progress(self.run)
         self.playing = action == "run"
 
+    def _recipe(self, scene: Scene) -> dict[str, str]:
+        steps, file = self.run.steps if self.run else None, scene.upload.name if scene.upload else ""
+        return {
+            "command": exports.command_line(self.page, scene.settings, scene.upload, self.run),
+            "python": self.page.python(scene.settings, steps, file),
+        }
+
     async def _export(self, scene: Scene, kind: str, chart: str) -> dict[str, str]:
-        charts = (await work.draw(scene, self.run, work.answers)).view.charts
+        charts = (await work.draw(scene, self.run, work.answers[self.page.slug])).view.charts
         chosen = {chart: charts[chart]} if chart in charts else charts
         job = work.downloads.submit(
             exports.export, kind, self.page, scene.settings, scene.upload, chosen, self.run
@@ -186,7 +188,7 @@ class Visit:
         return {"name": f"bk-{self.page.slug}.{kind}", "content": content}
 
     async def _send_frame(self, pool: Any, **extra: Any) -> None:
-        drawing = self.scene and await work.draw(self.scene, self.run, pool)
+        drawing = await work.draw(self.scene, self.run, pool) if self.scene else None
         self._sender.send(self.scene, drawing, status=run_status(self.run, self.playing), **extra)
 
     def _stop_stream(self) -> None:
@@ -199,22 +201,26 @@ class Visit:
             self._sender.send(None, None, notices=failure, status=run_status(self.run, False))
 
     async def _stream_frames(self) -> None:
-        while self.playing and self.progress and self.run:
-            due = time.monotonic() + FRAME_SECONDS
+        await asyncio.sleep(0.5 * FRAME_SECONDS)  # a slider that is still moving starts no work
+        while self.playing and self.progress:
             await self._sender.has_room.wait()  # a stalled browser gets no frames and no computing
-            if self.page.pace:
-                await asyncio.sleep(0.5 * FRAME_SECONDS)  # a slider that is still moving starts no work
-                await self.progress.advance(max(1, round(self.page.pace * self.speed * self._thin(self.run))))
-                await asyncio.sleep(due - time.monotonic())
-            else:
-                while not self.progress.run.finished and time.monotonic() < due - 0.02:
-                    await self.progress.advance(None)
-                    if self.speed < 1.0:
-                        await asyncio.sleep(3.0 * FRAME_SECONDS)
+            due = time.monotonic() + FRAME_SECONDS
+            await self._sample(self.progress, due)
             self.run = self.progress.run
             self.playing = not self.run.finished
             await self._send_frame(work.frames)
+            await asyncio.sleep(due - time.monotonic() if self.page.pace else 0.0)
 
-    @staticmethod
-    def _thin(run: Run) -> int:
-        return max(chains.target.thin for chains in run.chains.values())
+    async def _sample(self, progress: Progress, due: float) -> None:
+        """One frame's worth."""
+        while not progress.run.finished:
+            if self.page.pace:
+                await progress.advance(max(1, round(self.page.pace * self.speed * progress.thin)))
+                return
+            await progress.advance(None)
+            if self.speed < 1.0:
+                await asyncio.sleep(3.0 * FRAME_SECONDS)
+            if work.crowded():  # one turn a frame, like the paced runs
+                await asyncio.sleep(due - time.monotonic())
+            if time.monotonic() > due - 0.02:
+                return

@@ -6,25 +6,28 @@ import time
 from collections.abc import Callable, Hashable, MutableMapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, TypeVar
 from weakref import WeakKeyDictionary
 
-from cachetools import LRUCache
+from cachetools import LRUCache, TTLCache
 
 from bkcore.sampling.run import Run
 from bkcore.settings.fields import Settings
 
 from ..charts.wire import Piece, pieces
+from ..pages import SLUGS
 from ..pages.base import Page, Upload, View
 
 Result = TypeVar("Result")
 Memory = MutableMapping[Any, "Job"]
 
 CORES = min(os.cpu_count() or 1, 8)
+ROUND_SECONDS = 0.15  # n runs sample for this / √n in all between frames: drawing them takes the rest
 COHORT_SECONDS = 4.0  # a class that presses Reset within this time watches one run
 
-# Each kind of work queues by itself, so that none can starve another. Threads start on first use.
-answers = ThreadPoolExecutor(CORES + 1, "answer")  # to a change of settings
+# Each kind of work, and each page, queues by itself, so that none can starve another. Threads start on first use.
+answers = {slug: ThreadPoolExecutor(CORES + 1, "answer") for slug in SLUGS}  # to a change of settings
 frames = ThreadPoolExecutor(CORES, "frame")  # drawing, and the runs that are slowed for watching
 sampling = ThreadPoolExecutor(CORES, "sample")  # the runs that go flat out, in turns
 downloads = ThreadPoolExecutor(1, "download")
@@ -32,6 +35,8 @@ _spread = ThreadPoolExecutor(CORES, "chain")  # one run's chains, when it has th
 
 _problems: Memory = LRUCache(64)
 _scenes: Memory = LRUCache(128)
+_paced_turns: Memory = LRUCache(256)
+_active: MutableMapping[int, None] = TTLCache(10_000, 0.5)  # the runs that have just taken a turn
 _shared_runs: MutableMapping[Hashable, "Progress"] = LRUCache(12)
 _drawings: WeakKeyDictionary[Run, Memory] = WeakKeyDictionary()
 
@@ -101,8 +106,8 @@ async def set_scene(page: Page, settings: Settings, upload: Upload | None, last:
     if last and last.run_key == run_key:
         problem, first = last.problem, last.first
     else:
-        problem, first = await once({} if upload else _problems, run_key, answers, prepare)
-    return await once({} if upload else _scenes, (page.slug, settings), answers, draw)
+        problem, first = await once({} if upload else _problems, run_key, answers[page.slug], prepare)
+    return await once({} if upload else _scenes, (page.slug, settings), answers[page.slug], draw)
 
 
 async def draw(scene: Scene, run: Run | None, pool: ThreadPoolExecutor) -> Drawing:
@@ -116,21 +121,26 @@ async def draw(scene: Scene, run: Run | None, pool: ThreadPoolExecutor) -> Drawi
     return await once(_drawings.setdefault(run, LRUCache(4)), scene.settings, pool, job)
 
 
+def crowded() -> bool:
+    return len(_active) > 4 * CORES
+
+
 class Progress:
     """The latest state of a run. It moves only while some visitor is waiting on `advance`."""
 
-    busy = 0  # runs that are taking a turn just now, or queueing for one
-
-    def __init__(self, run: Run) -> None:
+    def __init__(self, run: Run, private: bool = True) -> None:
         self.run = run
-        self._steps_a_second = 100.0
+        self.thin = max(chains.target.thin for chains in run.chains.values())
+        self._private = private
+        self._steps_a_second = 100.0 * self.thin
         self._turn: asyncio.Task[None] | None = None
 
     @classmethod
     def join(cls, scene: Scene, first: Run, restart: bool) -> "Progress":
-        """A heavy run is the same for all with the same settings and seed, so they share it."""
+        """A run is the same for all with the same settings and seed. They watch a heavy one together;
+        a paced one each sees from its start, out of the turns that the first of them computed."""
         if scene.upload or scene.page.pace:
-            return cls(first)
+            return cls(first, private=bool(scene.upload))
         cohort = time.monotonic() // COHORT_SECONDS if restart else None
         return _shared_runs.setdefault((scene.run_key, cohort), cls(first))
 
@@ -141,20 +151,20 @@ class Progress:
         await asyncio.shield(self._turn)
 
     async def _take_turn(self, most_steps: int | None) -> None:
-        flat_out = most_steps is None
-        Progress.busy += flat_out
-        # Every run gets a turn within about a tenth of a second, however many there are.
-        seconds = min(0.05, max(0.002, 0.1 * CORES / max(1, Progress.busy)))
+        before, _active[id(self)] = self.run, None
+        # In a crowd the turns shorten, so that runs slow down and frames do not.
+        seconds = min(0.05, max(0.0005, ROUND_SECONDS / len(_active) ** 1.5))
         affordable = max(1, round(seconds * self._steps_a_second))
-        mapper = _spread.map if flat_out and Progress.busy < CORES else map
-        before = self.run
         try:
-            job = (sampling if flat_out else frames).submit(
-                before.advanced, min(affordable, most_steps or affordable), mapper
-            )
-            self.run = await asyncio.wrap_future(job)
+            if most_steps is None:
+                mapper = _spread.map if len(_active) < CORES else map
+                self.run = await asyncio.wrap_future(sampling.submit(before.advanced, affordable, mapper))
+            else:
+                job = partial(before.advanced, min(affordable, most_steps))
+                self.run = await once(
+                    {} if self._private else _paced_turns, (before, most_steps), frames, job
+                )
         finally:
-            Progress.busy -= flat_out
             self._turn = None
         spent = sum(
             self.run.chains[name].cpu_seconds - each.cpu_seconds for name, each in before.chains.items()

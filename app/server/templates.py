@@ -10,7 +10,7 @@ import bokeh
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from bkcore import __version__
-from bkcore.files.limits import MEGABYTE, UPLOAD
+from bkcore.files.limits import MEGABYTE
 
 from .. import pages
 from ..charts.palette import COLOURS, MAPS, colour_map
@@ -39,7 +39,6 @@ def _environment() -> Environment:
         "colours": COLOURS,
         "version": __version__,
         "bokeh_version": bokeh.__version__,
-        "upload_bytes": UPLOAD.bytes,
         "megabyte": MEGABYTE,
     }
     return environment

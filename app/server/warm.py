@@ -3,9 +3,8 @@
 ``python -m bkapp.server.warm`` compiles them all and exits, as when an image is built.
 """
 
-import gc
 import hashlib
-import logging
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -18,8 +17,6 @@ from bkcore.errors import InputError
 from bkcore.jit import CACHE
 
 from .. import pages
-
-log = logging.getLogger(__name__)
 
 # These have large kernels of their own. The other pages share theirs, and so compile in one process.
 _APART = ("surface-waves", "tomography")
@@ -53,16 +50,12 @@ def load() -> None:
 
     from . import assets, templates
 
+    # The other pages' kernels are loaded with their scenes, once the server is answering.
+    exercise(pages.SLUGS[0], pages.load(pages.SLUGS[0]).settings())
     for slug in pages.SLUGS:
-        try:
-            exercise(slug, pages.load(slug).settings())
-            assets.packed_page(templates.render_page(slug))
-        except Exception:
-            log.exception("/%s failed to load", slug)  # the other pages can still be served
+        assets.packed_page(templates.render_page(slug))
     assets.packed_page(templates.render_overview())
     assets.packed_file(assets.BOKEH)
-    # The collector need never visit all this again: its pauses stay short, and workers share the memory.
-    gc.freeze()
 
 
 def exercise(slug: str, settings: object) -> None:
@@ -78,7 +71,8 @@ def _fingerprint() -> str:
     """Of all that makes numba compile again."""
     sources = sorted(Path(bkcore.__file__).parent.rglob("*.py"))
     processor = (
-        numba.config.CPU_NAME or binding.get_host_cpu_name() + binding.get_host_cpu_features().flatten()
+        os.environ.get("NUMBA_CPU_NAME")
+        or binding.get_host_cpu_name() + binding.get_host_cpu_features().flatten()
     )
     facts = [sys.version, numba.__version__, processor, bkcore.__file__, *map(Path.read_bytes, sources)]
     return hashlib.sha256(repr(facts).encode()).hexdigest()[:16]

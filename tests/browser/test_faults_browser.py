@@ -1,0 +1,167 @@
+"""Hostile text, lost connections, restarts, a full room, and replicas behind the shipped nginx.conf."""
+
+import json
+import os
+import shutil
+import socket
+import subprocess
+import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from pathlib import Path
+from urllib.error import HTTPError
+from urllib.parse import urlencode, urlsplit
+from urllib.request import urlopen
+
+import pytest
+
+from bkapp.pages import SLUGS
+from bkcore.files.limits import UPLOAD
+
+HOSTILE = "<img src=x id=hit onerror=alert(1)>"
+LOST = "!document.querySelector('#connection').hidden"
+BACK = "document.querySelector('#connection').hidden && explorer.connection.link"
+
+
+def upload(page, name, text):
+    serial = page.tab.evaluate("() => explorer.connection.serial")
+    page.tab.set_input_files("#upload", {"name": name, "mimeType": "text/csv", "buffer": text.encode()})
+    page.wait(f"document.body.dataset.answered > {serial} || !document.querySelector('#notices').hidden")
+
+
+def samples(header):
+    return header + "".join(f"\n{1 + number % 97 / 97},{2 + number % 89 / 89}" for number in range(2000))
+
+
+@pytest.mark.parametrize("slug", SLUGS)
+def test_markup_in_a_link_is_shown_as_text(visit, slug):
+    names = (HOSTILE, "seed", "constraint", "columns", "positions", "lesson")
+    page = visit(f"{slug}?{urlencode(dict.fromkeys(names, HOSTILE))}")
+    assert any(HOSTILE in notice for notice in page.notices())
+    assert not page.tab.locator("#hit").count()
+    assert page.tab.locator("[data-chart]:not([hidden])").count()
+
+
+def test_markup_in_a_file_s_name_and_columns_is_shown_as_text_and_a_large_file_is_refused(visit):
+    page = visit("check")
+    upload(page, f"{HOSTILE}.csv", samples(f"{HOSTILE},b"))
+    assert HOSTILE in page.tab.locator("#upload-held").text_content()
+    assert HOSTILE in "".join(page.tab.locator("[data-text]").all_text_contents())
+    assert not page.tab.locator("#hit").count()
+    upload(page, f"{HOSTILE}.csv", "1" * (UPLOAD.bytes + 1))
+    assert f"{HOSTILE}.csv is larger than the limit" in page.notices()[0]
+    assert not page.tab.locator("#hit").count()
+
+
+def test_a_dropped_connection_resumes_with_its_upload(visit):
+    page = visit("check", strict=False)
+    upload(page, "mine.csv", samples("upper,lower"))
+    before = page.tab.locator("[data-text]").all_text_contents()
+    serial = page.tab.evaluate("() => (explorer.connection.socket.close(), explorer.connection.serial)")
+    page.wait(f"document.body.dataset.answered > {serial}")
+    assert "mine.csv" in page.tab.locator("#upload-held").text_content()
+    assert page.tab.locator("[data-text]").all_text_contents() == before
+
+
+def test_a_page_comes_back_with_its_settings_after_a_restart_and_a_full_room_retries(visit, start_server):
+    with start_server() as (server, _):
+        page = visit("explore", origin=server, strict=False)
+        page.set("parametrisation", "w")
+        finding = page.text("finding")
+    page.wait(LOST)
+    with start_server(f"--port={urlsplit(server).port}", "--max-visitors=1"):
+        page.wait(BACK)
+        page.wait()
+        assert page.text("finding") == finding
+        page.set("epsilon", 0.05)
+        page.wait("location.search.includes('epsilon=0.05') && location.search.includes('parametrisation=w')")
+
+        late = visit("explore?parametrisation=log", origin=server, strict=False)
+        assert late.tab.locator("h1").text_content() == "The room is full"
+        page.tab.close()
+        late.tab.wait_for_selector("body[data-answered]", timeout=90_000)
+        assert late.tab.locator("#set-parametrisation").input_value() == "log"
+
+
+@contextmanager
+def nginx(folder, *servers):
+    """The shipped configuration, with only its addresses and folders changed."""
+    program = shutil.which("nginx") or shutil.which("nginx", path="/usr/sbin")
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    text = (Path(__file__).parents[2] / "deploy/nginx.conf").read_text()
+    changes = {f"explorer-{number}:5006": urlsplit(each).netloc for number, each in enumerate(servers, 1)}
+    changes |= {
+        "/tmp/": f"{folder}/",
+        "/dev/stdout": f"{folder}/log",
+        "listen 8080": f"listen 127.0.0.1:{port}",
+    }
+    for old, new in changes.items():
+        assert old in text
+        text = text.replace(old, new)
+    (folder / "nginx.conf").write_text(text)
+    with subprocess.Popen([program, "-c", folder / "nginx.conf", "-g", "daemon off;"]) as process:
+        try:
+            while not (folder / "nginx.pid").exists():
+                assert process.poll() is None
+                time.sleep(0.05)
+            yield f"http://127.0.0.1:{port}/bk/"
+        finally:
+            process.terminate()
+
+
+def status(address):
+    try:
+        with urlopen(address) as reply:
+            reply.read()
+            return reply.status
+    except HTTPError as error:
+        return error.code
+
+
+def inside(server):
+    with urlopen(f"{server}health") as reply:
+        return json.load(reply)["visitors"]
+
+
+@pytest.mark.skipif(
+    not (os.environ.get("CI") or shutil.which("nginx") or shutil.which("nginx", path="/usr/sbin")),
+    reason="nginx is not installed",
+)
+def test_behind_nginx_a_class_gets_in_and_carries_on_when_its_replica_is_killed(
+    visit, start_server, tmp_path
+):
+    with (
+        start_server("--prefix=/bk") as first,
+        start_server("--prefix=/bk") as second,
+        nginx(tmp_path, first[0], second[0]) as proxy,
+    ):
+        with urlopen(proxy.removesuffix("bk/")) as reply:
+            assert reply.url == proxy
+            for header in ("Content-Security-Policy", "X-Frame-Options", "X-Content-Type-Options"):
+                assert len(reply.headers.get_all(header)) == 1
+        page = visit("explore?parametrisation=w", origin=proxy)
+        used, spare = sorted((first, second), key=lambda replica: -inside(replica[0]))
+        others = [page.tab.context.new_page() for _ in range(3)]
+        for tab in others:  # of the same browser, and so on the same replica
+            tab.goto(f"{proxy}debate")
+            tab.wait_for_selector("body[data-answered]", timeout=90_000)
+        assert (inside(used[0]), inside(spare[0])) == (4, 0)
+        for tab in others:
+            tab.close()
+
+        page.set("epsilon", 0.05)
+        finding, serial = page.text("finding"), page.tab.evaluate("() => explorer.connection.serial")
+        used[1].kill()
+        page.wait(f"document.body.dataset.answered > {serial}")
+        assert (page.text("finding"), inside(spare[0])) == (finding, 1)
+        page.set("parametrisation", "slowness")
+        assert page.text("finding") != finding
+        page.tab.close()
+
+        with ThreadPoolExecutor(8) as pool:  # all from one address, as from behind a school's router
+            assert set(pool.map(status, [f"{proxy}static/logo.svg"] * 120 * 16)) == {200}
+            joins = list(pool.map(status, [f"{proxy}socket?private"] * 1000))
+        assert 429 not in joins[:120]
+        assert 429 in joins
+    assert "private" not in (tmp_path / "log").read_text()
