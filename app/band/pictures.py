@@ -162,8 +162,10 @@ def _tiles(space: Space, new: bool) -> list[Area]:
     """The box as tiles, each shaded by the prior's mass in it over its area as drawn."""
     xs, ys, area = _quadrilaterals(space, *_mesh(space, _TILES + 1, _TILES + 1), new)
     with np.errstate(all="ignore"):
-        density = space.prior_at(*space.curve.grid(_TILES)).ravel() / np.abs(area)
-        level = np.log(density / np.median(density[density > 0]))
+        mass = space.prior_at(*space.curve.grid(_TILES)).ravel()
+        level = np.log(mass / np.abs(area))
+        held = np.isfinite(level)
+        level -= mass[held] @ level[held] / mass[held].sum()  # from the density of a typical model
     shade = np.nan_to_num(np.rint(5.0 + 1.5 * level), nan=0.0).clip(0, _SHADES - 1)
     shades = np.unique(shade)
     label = "prior" if shades.size == 1 else "prior (stronger where denser)"

@@ -15,6 +15,11 @@ from ..markup import coloured, html, note, table
 from .densities import free_symbol, free_unit
 
 
+def _figure(value: float, spread: float, decimals: int = 3) -> str:
+    """A number with the decimals that its distribution's spread calls for."""
+    return f"{value:z.{decimals}f}" if 0.02 < spread < 1e4 else f"{value:z.{decimals + 1}g}"
+
+
 def finding(exact: Conditional, colour: str, plain: Conditional, name: str) -> Markup:
     """`plain` is the linear band in the physical variables; `name` describes this one."""
     symbol, unit, limit = free_symbol(exact), free_unit(exact), exact.limit
@@ -32,7 +37,7 @@ def finding(exact: Conditional, colour: str, plain: Conditional, name: str) -> M
     if limit.status == "undefined" and not exact.averaged:
         text = "With {}, the change-of-variables formula is <b>undefined</b> on the whole curve."
         return html(
-            text + " The band still exists, and closes on a mean of <b>{:z.3f}</b> {}.",
+            text + " The band still exists, and closes on a mean of <b>{}</b> {}.",
             subject,
             shown.mean,
             unit,
@@ -42,14 +47,21 @@ def finding(exact: Conditional, colour: str, plain: Conditional, name: str) -> M
     by_spread = not same and plain.mean is not None and abs(plain.mean - shown.mean) < 0.01 * shown.sd
     moment, noun = ("sd", "a standard deviation") if by_spread else ("mean", "a mean")
     start = html(
-        "With {}, {} has {} of <b>{:z.3f}</b> {}", subject, symbol, noun, getattr(shown, moment), unit
+        "With {}, {} has {} of <b>{}</b> {}",
+        subject,
+        symbol,
+        noun,
+        _figure(getattr(shown, moment), shown.sd),
+        unit,
     ).rstrip()
     if plain.density is None:
         return start + "."
     if same:
         return start + ", as in the physical variables. Change the variables or the path, and it can move."
-    text = ". The same prior and constraint give <b>{:z.3f}</b> {} in the {}."
-    return start + html(text, getattr(plain, moment), unit, coloured("physical variables", "velocity"))
+    text = ". The same prior and constraint give <b>{}</b> {} in the {}."
+    return start + html(
+        text, _figure(getattr(plain, moment), shown.sd), unit, coloured("physical variables", "velocity")
+    )
 
 
 _AVERAGED = (
@@ -169,9 +181,9 @@ def statistics_rows(
         if density is None:
             return [label, status, "–", "–", "–"]
         apart = divergence(plain.density, density) if plain.density else np.nan
-        mode = "flat" if density.mode is None else f"{density.mode:z.3f}"
+        mode = "flat" if density.mode is None else _figure(density.mode, density.sd)
         shown = "–" if np.isnan(apart) else "∞" if np.isinf(apart) else f"{apart:z.4f}"
-        return [label, f"{density.mean:z.4f}", f"{density.sd:z.4f}", mode, shown]
+        return [label, *(_figure(value, density.sd, 4) for value in (density.mean, density.sd)), mode, shown]
 
     rows = [
         row(coloured(each.space.parametrisation.label, name), each.density, each.status)
@@ -189,11 +201,12 @@ def statistics_rows(
 def statistics(exact: Conditional, rows: list[list[object]], run: Run) -> Markup:
     summary = run.summaries.get("band")
     label = "…chains" + ("" if run.converged else " (provisional)")
-    sampled = (
-        [f"{summary.mean[0]:z.4f} ± {summary.mcse[0]:z.4f}", f"{summary.sd[0]:z.4f}"]
-        if summary
-        else ["–", "–"]
-    )
+    sampled = ["–", "–"]
+    if summary:
+        mean, error, sd = (
+            _figure(each[0], summary.sd[0], 4) for each in (summary.mean, summary.mcse, summary.sd)
+        )
+        sampled = [f"{mean} ± {error}", sd]
     symbol, unit = free_symbol(exact), free_unit(exact)
     header = [
         f"{symbol} ({unit})" if unit else symbol,

@@ -7,6 +7,7 @@ from dataclasses import replace
 import numpy as np
 from markupsafe import Markup
 
+from bkcore.arrays import Array
 from bkcore.bands import drawing
 from bkcore.bands.conditional import Conditional
 from bkcore.errors import InputError
@@ -62,7 +63,7 @@ class DesignPage(BandPage):
             "<p>The coordinates, to paste into <i>Type it</i> or the command line:</p><pre>{}</pre>",
             exact.space.parametrisation.coordinates,
         )
-        sketch = _sketch(exact, view.charts["density"], drawing.read_heights(settings.shape).size)
+        sketch = _sketch(exact, view.charts["density"], drawing.read_heights(settings.shape))
         # Far from the curve a low h stretches n₂ enormously, so that picture keeps to its neighbourhood.
         reach = 0.5 * float(np.ptp(exact.space.curve.box[2:]))
         chosen = replace(view.charts["chosen"], y=Axis("n₂", -reach, reach))
@@ -74,12 +75,12 @@ def _mode_button(label: str, pressed: bool, shape: str) -> Markup:
     return html(button, json.dumps(pressed), json.dumps({"shape": shape}), label)
 
 
-def _sketch(exact: Conditional, chart: Chart, count: int) -> Chart:
+def _sketch(exact: Conditional, chart: Chart, heights: Array) -> Chart:
     """The density's chart with a handle on the curve at each knot, and axes that hold still."""
-    knots = drawing.knots(exact.space.curve, count)
+    knots = drawing.knots(exact.space.curve, heights.size)
     density = exact.limit.density
     assert density is not None  # h is positive and bounded
-    handles = Handles("points", knots, density.pdf(knots), "Control point", vertical=True)
+    handles = Handles("points", knots, heights / density.total, "Control point", vertical=True)
     top = max(_TOP / np.ptp(knots), 1.05 * float(density.y.max()))
     return replace(
         chart, title="Drag the points: the answer follows", y=replace(chart.y, upper=top), handles=handles

@@ -31,7 +31,7 @@ def _set_sides(band: Band, registers: Array, x: float, y: float) -> bool:
     first, first_x, first_y = registers[last - 1, 0], registers[last - 1, 1], registers[last - 1, 2]
     second, second_x, second_y = registers[last, 0], registers[last, 1], registers[last, 2]
     width, height = band.box[1] - band.box[0], band.box[3] - band.box[2]
-    for _ in range(30):
+    for attempt in range(30):
         miss, miss_x, miss_y = registers[last - 2, 0], registers[last - 2, 1], registers[last - 2, 2]
         n1, n1_x, n1_y = registers[last - 1, 0], registers[last - 1, 1], registers[last - 1, 2]
         n2, n2_x, n2_y = registers[last, 0], registers[last, 1], registers[last, 2]
@@ -65,7 +65,7 @@ def _set_sides(band: Band, registers: Array, x: float, y: float) -> bool:
                 registers[row, 1] = on1 * first_x + on2 * second_x
                 registers[row, 2] = on1 * first_y + on2 * second_y
             return True
-        damping = min(1.0, 0.4 / size)
+        damping = min(1.0, 0.4 * 1.5**attempt / size)  # a steep curve's foot may be far outside the box
         x, y = x + damping * step_x, y + damping * step_y
         play_at(band.frame, registers, x, y)
     return False

@@ -16,7 +16,7 @@ from .slices import intervals
 from .tape import evaluate, record
 
 VARIABLES = ("v1", "v2")
-PROBES = 257  # slices on which a curve or a band is looked for
+PROBES, FINE_PROBES = 257, 2049  # slices on which a band, and the curve itself, are looked for
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,12 +43,13 @@ class Curve:
     @cached_property
     def ends(self) -> Array:
         """Where the curve enters and leaves the box, in order."""
-        return boundaries(lambda x: np.isfinite(self.height(x)), self.probes)
+        return boundaries(lambda x: np.isfinite(self.height(x)), np.linspace(*self.box[:2], FINE_PROBES))
 
     @cached_property
     def points(self) -> tuple[Array, Array]:
         """x and φ(x) inside the support, clear of any round value."""
-        x = np.interp(np.linspace(0.0031, 0.9953, 129), [0, 1], self.ends[[0, -1]])
+        lengths = np.diff(self.ends, prepend=self.ends[0]) * (np.arange(self.ends.size) % 2)  # gaps count nil
+        x = np.interp(np.linspace(0.0031, 0.9953, 129) * lengths.sum(), lengths.cumsum(), self.ends)
         y = self.height(x)
         return x[np.isfinite(y)], y[np.isfinite(y)]
 
@@ -70,14 +71,17 @@ class Curve:
 @lru_cache(maxsize=256)
 def read_curve(equation: str, box: Box) -> Curve:
     miss = Node("-", parse_equation(equation, VARIABLES, "constraint").arguments)
-    met = False
+    readable, met = [], False
     for curve in (Curve(miss, ("v1", "v2"), box), Curve(miss, ("v2", "v1"), (*box[2:], *box[:2]))):
         roots = intervals(curve.line, curve.probes)
-        slices_met = np.isfinite(roots[:, 0, 0]).sum()
-        several = np.isfinite(roots[:, 1, 0]) | (np.diff(roots[:, 0]).ravel() > 1e-6 * np.ptp(curve.box[2:]))
-        if slices_met > 2 and not several.any():
-            return curve
-        met |= bool(slices_met > 2)
+        if np.isfinite(roots[:, 1, 0]).any() or (np.diff(roots[:, 0]) > 1e-6 * np.ptp(curve.box[2:])).any():
+            met |= np.isfinite(roots[:, 0, 0]).sum() > 2
+        elif curve.ends.size and np.ptp(curve.ends) > 0 and curve.points[0].size > 120:
+            if np.ptp(curve.ends) > 0.01 * np.ptp(curve.box[:2]):
+                return curve
+            readable.append(curve)  # nearly parallel to the slices, or a mere corner
+    if readable:
+        return readable[0]
     if met:
         raise InputError(
             "This curve cannot be read along v1 or along v2: some value of each meets it more than once. "

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..arrays import Array
+from ..errors import InputError
 
 Function = Callable[[Array], Array]
 
@@ -29,10 +30,16 @@ class Density:
         tolerance: float = 1e-10,
     ) -> None:
         self.function, self.lower, self.upper = function, float(lower), float(upper)
-        edges = np.unique(np.clip([*np.linspace(lower, upper, _FIRST_PANELS + 1), *breaks], lower, upper))
+        decades = np.geomspace(lower, upper, 40) if upper > 100 * lower > 0 else []
+        edges = np.unique(
+            np.clip([*np.linspace(lower, upper, _FIRST_PANELS + 1), *decades, *breaks], lower, upper)
+        )
         self.x, self.widths, values, unsettled = _integrate(function, edges, tolerance)
-        self.pole = next((place for place in unsettled if self._diverges_at(place)), None)
         self.total = float(self.widths @ values)
+        peak = float(unsettled[0, unsettled[2].argmax()]) if unsettled.size else None
+        self.pole = peak if peak is not None and self._diverges_at(peak) else None
+        if self.pole is None and unsettled[1] @ unsettled[2] > 3e-4 * self.total:
+            raise InputError(f"The density has a spike near {peak:.6g} that is too sharp to integrate.")
         self.y = values / (self.total or 1.0)  # the density at the nodes `x`
         self.mean = float(self.widths @ (self.y * self.x))
         self.sd = float(np.sqrt(self.widths @ (self.y * (self.x - self.mean) ** 2)))
@@ -71,8 +78,8 @@ def divergence(first: Density, second: Density) -> float:
     return max(0.0, float((first.widths * first.y)[held] @ ratio))
 
 
-def _integrate(function: Function, edges: Array, tolerance: float) -> tuple[Array, Array, Array, list[float]]:
-    """Sorted nodes, their weights and values, and the places where halving never settled."""
+def _integrate(function: Function, edges: Array, tolerance: float) -> tuple[Array, Array, Array, Array]:
+    """Sorted nodes, their weights and values, and the same three where halving never settled."""
 
     def rule(starts: Array, widths: Array) -> Array:
         nodes = starts[:, None] + 0.5 * widths[:, None] * (1.0 + _NODES)
@@ -97,5 +104,4 @@ def _integrate(function: Function, edges: Array, tolerance: float) -> tuple[Arra
             break
     nodes, weights, values = np.concatenate([*settled, panels], axis=1).reshape(3, -1)
     order = np.argsort(nodes)
-    highest = np.argsort(-panels[2].ravel())[:1]
-    return nodes[order], weights[order], values[order], panels[0].ravel()[highest].tolist()
+    return nodes[order], weights[order], values[order], panels.reshape(3, -1)

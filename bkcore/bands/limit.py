@@ -15,7 +15,8 @@ from .space import Space
 
 Status = Literal["proper", "improper", "undefined"]
 
-_NODES, _WEIGHTS = np.polynomial.legendre.leggauss(12)
+_NODES, _WEIGHTS = np.polynomial.legendre.leggauss(8)
+_MOST_PANELS = 100_000  # in one round over all slices
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,23 +63,47 @@ def band_density(space: Space, limit: Limit, epsilon: float) -> Density:
         pieces = _countable(intervals(band, x))
         rows = np.nonzero(np.isfinite(pieces[..., 0]))[0]
         start, end = pieces[np.isfinite(pieces[..., 0])].T
-        prior: Array | float = space.prior.value
-        if space.prior.kind != "number":
-            y = start[:, None] + 0.5 * (end - start)[:, None] * (1.0 + _NODES)
-            prior = space.prior_at(x[rows, None], y) @ (0.5 * _WEIGHTS)
-        return np.bincount(rows, prior * (end - start), x.size) ** (space.constraint.cells - 1)
+        return np.bincount(rows, _prior_mass(space, x[rows], start, end), x.size) ** (
+            space.constraint.cells - 1
+        )
 
-    ends = boundaries(lambda x: np.isfinite(intervals(band, x)[:, 0, 0]), space.curve.probes)
+    # Every slice through the curve must meet the band, or the band's edges have not been found.
+    x, y = space.curve.points
+    pieces, slack = intervals(band, x), 1e-9 * np.ptp(band.box[2:])
+    if ((pieces[..., 0] <= y[:, None] + slack) & (pieces[..., 1] >= y[:, None] - slack)).any(
+        axis=1
+    ).mean() < 0.95:
+        raise InputError("The band cannot be traced: g changes too fast beside the curve. Shrink the box.")
+    ends = boundaries(
+        lambda x: np.isfinite(intervals(band, x)[:, 0, 0]), np.union1d(space.curve.probes, x[::4])
+    )
     # A thin band rounds off the limit's steps and poles, on a scale that even nodes would miss.
     scales = (ends[-1] - ends[0]) * np.outer([-1, 1], 0.1 ** np.arange(2, 9)).ravel()
     features = [*np.add.outer(limit.ends, scales[np.abs(scales) > 1e-4 * np.ptp(ends)]).ravel(), *limit.ends]
     features += [] if limit.pole is None else list(limit.pole + scales)
     density = Density(mass, ends[0], ends[-1], [*ends, *features], tolerance=2e-7)
-    if not (0.0 < density.total < np.inf) or np.nanmax(
-        np.diff(intervals(band, density.x[::8]))
-    ) < 1e-12 * max(map(abs, band.box[2:])):
+    widest = np.nanmax(np.diff(intervals(band, np.r_[x[::8], density.x[::16]])))
+    if not 0.0 < density.total < np.inf or widest < 1e-12 * max(map(abs, band.box[2:])):
         raise InputError("This band is too thin for the computer's numbers to resolve; raise ε or rescale g.")
     return density
+
+
+def _prior_mass(space: Space, x: Array, start: Array, end: Array) -> Array:
+    """∫ p dy over each interval, on twice as many panels until it settles."""
+    width = end - start
+    if space.prior.kind == "number":
+        return space.prior.value * width
+    mass, rows = np.full(x.size, np.inf), np.arange(x.size)
+    panels = 1 + int(8 * width.max(initial=0.0) / np.ptp(space.curve.box[2:]))
+    while rows.size:
+        if panels * rows.size > _MOST_PANELS:
+            raise InputError("The prior is too sharply peaked to integrate across this band. Shrink the box.")
+        shares = ((np.arange(panels)[:, None] + 0.5 * (1.0 + _NODES)) / panels).ravel()
+        values = space.prior_at(x[rows, None], start[rows, None] + width[rows, None] * shares)
+        coarse = mass[rows]
+        mass[rows] = width[rows] * (values @ np.tile(_WEIGHTS, panels)) / (2 * panels)
+        rows, panels = rows[np.abs(mass[rows] - coarse) > 1e-6 * mass.max()], 2 * panels
+    return mass
 
 
 def _countable(pieces: Array) -> Array:
@@ -98,10 +123,13 @@ def _steepness(space: Space, x: Array, y: Array, order: int) -> Array:
 def _order_of_zero(space: Space) -> int:
     """k, where g grows as the kth power of the distance from the curve."""
     x, y = space.curve.points
-    steps = np.ptp(space.curve.box[2:]) * np.array([[0.0], [2e-5], [4e-5]])
+    bottom, top = space.curve.box[2:]
+    scale = np.minimum(top - bottom, y) if bottom > 0 else top - bottom  # a box may span decades
+    steps = scale * np.array([[0.0], [2e-5], [4e-5]])
     values, slopes = np.abs(band_values(space.band, x, y + steps))
     with np.errstate(all="ignore"):
-        off_curve, growth = np.median(values[0] / values[1]), np.median(np.log2(values[2] / values[1]))
+        ratios = np.nan_to_num([values[0] / values[1], np.log2(values[2] / values[1])], nan=1e3)
+    off_curve, growth = np.median(ratios, axis=1)
     if not off_curve < 0.01:
         raise InputError("The band function must be zero all along the constraint, and not zero beside it.")
     if not abs(growth - round(growth)) < 0.1 or growth < 0.5 or not np.isfinite(slopes[1]).any():

@@ -14,6 +14,7 @@ from .formula import Node, parse_equation, parse_values, substitute
 from .tape import record
 
 _TYPED = Constraint("", "", tuple(PARAMETRISATIONS), units=("", ""))
+_BAD_PRIOR = "The prior must be a finite number, and not negative, everywhere in the box."
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,7 +29,10 @@ class Space:
     folds: bool  # the map is not one-to-one: its Jacobian changes sign in the box
 
     def prior_at(self, x: Array, y: Array) -> Array:
-        return self.curve.evaluate((self.prior,), x, y)[0][..., 0]
+        values = self.curve.evaluate((self.prior,), x, y)[0][..., 0]
+        if (values < -1e-12 * np.nanmax(values, initial=0.0)).any():
+            raise InputError(_BAD_PRIOR)
+        return np.maximum(values, 0.0)
 
 
 def build_space(
@@ -97,7 +101,7 @@ def _find_parametrisation(name: str, typed: str, rule: Constraint) -> Parametris
 def _check_prior(curve: Curve, density: Node) -> None:
     values = curve.evaluate((density,), *curve.grid(24))[0]
     if not (np.isfinite(values).all() and (values >= 0.0).all()):
-        raise InputError("The prior must be a finite number, and not negative, everywhere in the box.")
+        raise InputError(_BAD_PRIOR)
 
 
 def _fold(curve: Curve, coordinates: tuple[Node, ...]) -> tuple[bool, float]:

@@ -1,6 +1,7 @@
 // One chart: a copy of the plot in app/charts/plot.py, filled from the pieces of app/charts/wire.py.
 import { Handles } from "./handles.js";
 import { fillLegend } from "./legend.js";
+import { concealed } from "./lesson.js";
 
 const TRAIL = 800; // points
 const scaled = (axis, value) => (axis.log ? Math.log10(value) : value);
@@ -52,7 +53,8 @@ export class Chart {
   update(pieces) {
     this.figure.hidden = !pieces;
     if (!pieces) return;
-    const [frame, summary, ...layers] = pieces;
+    const [frame, summary, ...all] = pieces;
+    const layers = all.filter((layer) => !concealed.has(layer.label));
     this.pieces = { frame, layers: layers.map((layer) => (layer.trail ? this.extendTrail(layer) : layer)) };
     this.figure.classList.toggle("square", frame.square);
     const caption = this.figure.querySelector("figcaption");

@@ -2,11 +2,11 @@
 import { Chart, decode, forgetLook } from "./chart.js";
 import { Connection } from "./connection.js";
 import { Controls } from "./controls.js";
-import { presenting, setUpLesson, setUpPresenting } from "./lesson.js";
+import { asking, presenting, setUpLesson, setUpPresenting } from "./lesson.js";
 import { setUpSharing, showShared } from "./share.js";
 
 const data = JSON.parse(document.querySelector("#data").textContent);
-const { lesson, present, ...linked } = Object.fromEntries(new URLSearchParams(location.search));
+const { lesson, revealed, present, ...linked } = Object.fromEntries(new URLSearchParams(location.search));
 const bySlot = (kind, make) => new Map([...document.querySelectorAll(`[data-${kind}]`)].map((node) => [node.dataset[kind], make(node)]));
 const speed = document.querySelector("#speed");
 const watching = () => ({ action: "watch", visible: !document.hidden, speed: speed?.value ?? "normal" });
@@ -42,7 +42,7 @@ function notify(notices) {
 }
 
 function writeAddress() {
-  const shared = [query, lesson && `lesson=${encodeURIComponent(lesson)}`].filter(Boolean);
+  const shared = [query, lesson && `lesson=${encodeURIComponent(lesson)}`, lesson && !asking() && "revealed=1"].filter(Boolean);
   const address = (parts) => `${location.origin}${location.pathname}${parts.length ? "?" : ""}${parts.join("&")}`;
   history.replaceState(null, "", address(presenting() ? [...shared, "present=1"] : shared) + location.hash);
   if (presenting()) connection.ask({ action: "code", link: address(shared) });
@@ -103,7 +103,7 @@ document.querySelector("#notices button").onclick = () => notify([]);
 
 Bokeh.set_log_level("error");
 setUpSharing(connection, charts);
-setUpLesson(data.lesson, Number(lesson), connection);
+setUpLesson(data.lesson, Number(lesson), Boolean(revealed), connection);
 setUpPresenting(Boolean(present), writeAddress);
 document.body.classList.add("busy");
 connection.open();

@@ -61,6 +61,14 @@ def test_special_cases_are_explained(changes, words):
     assert words not in first_view(EXPLORE, {}).texts["remarks"]
 
 
+@pytest.mark.parametrize("constraint", ["v2 = sqrt(v1)", "v1^2 + v2^2 = 1", "v2 = 1 + 1.5sin(6v1)"])
+def test_drawing_works_on_curves_with_vertical_ends_or_gaps(constraint):
+    view = first_view(DESIGN, {"constraint": constraint, "box": "0, 2, 0, 2", "shape": "0.2,1,0.5"})
+    assert all(map(pieces, view.charts.values()))
+    heights = view.charts["density"].handles.y
+    assert heights / heights[1] == pytest.approx([0.2, 1, 0.5])
+
+
 def test_a_combination_that_makes_no_sense_is_named_and_the_rest_kept():
     settings, refused = EXPLORE.settle(
         EXPLORE.settings(), {"constraint": "gardner", "parametrisation": "w", "epsilon": "0.5"}

@@ -167,6 +167,26 @@ def test_the_same_great_circle_as_a_meridian_and_as_an_equator():
     assert equator.mode is None
 
 
+def test_a_peaked_prior_is_integrated_across_a_wide_band():
+    result = conditional("v2 = v1", "velocity", epsilon=1, prior="exp(-((v1 - 1.3)^2 + (v2 - 1.5)^2)/0.0008)")
+    assert (result.mean, result.sd) == pytest.approx((1.3, 0.02), abs=1e-6)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "options", "mean"),
+    [
+        (("v2 = v1", "velocity"), {"prior": "1/v1", "box": (1e-9, 1, 1e-9, 1)}, 1 / np.log(1e9)),
+        (("v1 v2 = 1", "1/v1, 1/v2"), {"box": (0.01, 100, 0.01, 100)}, np.log(1e4) / 99.99),
+        (("v2 = 1.5 + 60sin(6v1)", "velocity", "linear", 0.1), {}, 5 * np.pi / 12),
+        (("v1 = 1.3 + 0.001v2", "velocity", "linear", 0.1), {}, 1.5),
+        (("v1 + v2 = 4.99", "velocity"), {}, 2.495),
+        (("v2 = 3 - v1", "v1 v2, v1"), {}, 2 / (3 * np.log(1.8))),  # q ∝ |3 − 2v|/v
+    ],
+)
+def test_awkward_curves_and_boxes(arguments, options, mean):
+    assert conditional(*arguments, **options).mean == pytest.approx(mean, rel=1e-4)
+
+
 def test_a_pole_that_can_be_integrated_is_proper():
     result = conditional("v2 = 1", "velocity", "(v2 - 1) sqrt(abs(v1 - 1.5))")
     assert (result.status, result.sd) == ("proper", pytest.approx(0.2**0.5, abs=1e-4))
@@ -177,6 +197,9 @@ def test_a_pole_that_can_be_integrated_is_proper():
     [
         (("v2 = v1 + 9", "velocity"), {}, "misses the prior box"),
         (("(v1 - 1.5)^2 + (v2 - 1.5)^2 = 0.5", "velocity"), {}, "cannot be read along"),
+        (("(v2 - v1)^2 = 0", "velocity"), {}, "do not cross"),
+        (("v2 = v1", "velocity"), {"prior": "v1 - 0.52"}, "not negative"),
+        (("v2 = v1", "velocity"), {"prior": "v1^-0.9", "box": (0, 1, 0, 1)}, "too sharp"),
         (("v1 - v2", "velocity"), {}, "must be an equation"),
         (("gardner", "w"), {}, "one of velocity, impedance"),
         (("v1=v2", "v1 + v2, 2v1 + 2v2"), {}, "not coordinates"),
