@@ -16,7 +16,9 @@ from numba.core import cgutils
 from bkcore.arrays import Array
 from bkcore.jit import kernel
 
-from .lanes import BITS, MASK, VECTOR, emit_add_product, emit_address, emit_minimum, emit_spread, intrinsic
+from .vectors import SINGLES, emit_add_product, emit_address, emit_minimum, emit_some, emit_spread, intrinsic
+
+WIDTH = SINGLES.width  # sources solved at once
 
 # Where nodes sit along a side; must be symmetric. Rays crowd the corners, so the nodes lean that way.
 # One more node a side halves the error.
@@ -62,18 +64,18 @@ def node_number(row: int, column: int, columns: int, place: int) -> int:
 
 def _emit_relaxation(builder: Any, addresses: list[Any], inside: Any, top: Any, right: Any) -> Any:
     """Emit ``times[end] = min(times[end], times[start] + slowness * length)`` for the rising chords."""
-    old = [builder.load(address, align=4, typ=VECTOR) for address in addresses]
-    new, changes = list(old), BITS(None)
+    floats, bits = SINGLES.floats, SINGLES.bits
+    old = [builder.load(address, align=4, typ=floats) for address in addresses]
+    new, changes = list(old), bits(None)
     for start, end in _RISING:
         slowness = top if RING_Y[start] == 1 else right if RING_X[start] == 1 else inside
-        arrival = emit_add_product(builder, new[start], slowness, VECTOR(float(LENGTH[start, end])))
+        arrival = emit_add_product(builder, new[start], slowness, floats(float(LENGTH[start, end])))
         new[end] = emit_minimum(builder, arrival, new[end])
     for end in sorted({end for _, end in _RISING}):
         builder.store(new[end], addresses[end], align=4)
-        change = builder.xor(builder.bitcast(new[end], BITS), builder.bitcast(old[end], BITS))
+        change = builder.xor(builder.bitcast(new[end], bits), builder.bitcast(old[end], bits))
         changes = builder.or_(changes, change)
-    changed = builder.bitcast(builder.icmp_unsigned("!=", changes, BITS(None)), MASK)
-    return builder.icmp_unsigned("!=", changed, MASK(0))
+    return emit_some(builder, builder.icmp_unsigned("!=", changes, bits(None)))
 
 
 @intrinsic(prefer_literal=True)
@@ -90,9 +92,7 @@ def _relax(_: Any, times: Any, lower: Any, upper: Any, step_x: Any, step_y: Any,
         nodes = [builder.add(values[1 + _ABOVE[at]], values[1].type(int(_SLOT[at]))) for at in places]
         addresses = [emit_address(context, builder, values[0], times, node) for node in nodes]
         costs = cgutils.unpack_tuple(builder, values[5])
-        return _emit_relaxation(
-            builder, addresses, *(emit_spread(context, builder, cost, types.float32) for cost in costs)
-        )
+        return _emit_relaxation(builder, addresses, *(emit_spread(builder, cost, WIDTH) for cost in costs))
 
     return types.boolean(times, types.intp, types.intp, step_x, step_y, slownesses), generate
 

@@ -11,24 +11,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from bkcore.arrays import Array
-from bkcore.jit import kernel
+from bkcore.jit import PRIVATE, kernel
 
-from .cell_graph import ALL_HEADINGS, OWNED, RING, RING_X, RING_Y, node_number, sweep
-from .lanes import (
-    WIDTH,
-    add_product,
-    aligned_rows,
-    at_smallest,
-    distance,
-    lane_numbers,
-    load,
-    minimum,
-    quotient,
-    smallest,
-    spread,
-    store,
-    where_less,
-)
+from .cell_graph import ALL_HEADINGS, OWNED, RING, RING_X, RING_Y, WIDTH, node_number, sweep
+from .vectors import Lanes, at_smallest, hypot, load, minimum, smallest, spread, store, where
 
 DOORS = 5
 FAR = np.float32(1e30)  # Not yet reached. Finite, so that differences of times are never NaN.
@@ -36,6 +22,7 @@ _CLOSE = 1.6  # cells
 _STEP_X = np.array([0, -1, 1, 0, 0])
 _STEP_Y = np.array([0, 0, 0, -1, 1])
 _RING_LANES = np.pad([RING_X, RING_Y], [(0, 0), (0, WIDTH - RING)])
+_LANE_NUMBERS = np.arange(WIDTH, dtype=np.float32)
 
 
 class Survey(NamedTuple):
@@ -52,6 +39,14 @@ class Survey(NamedTuple):
     times: Array  # (nodes, WIDTH) from sixteen stations at once
     best: Array  # (stations, WIDTH) from those sixteen to every station
     last_leg: Array  # (stations, WIDTH) door * RING + place by which each arrived
+
+
+@kernel
+def aligned_rows(count: int) -> Array:
+    """An empty (count, WIDTH) array whose rows each fill one cache line."""
+    room = np.empty((count + 1) * WIDTH, np.float32)
+    start = WIDTH - np.intp(room.ctypes.data) // 4 % WIDTH
+    return room[start : start + count * WIDTH].reshape(count, WIDTH)
 
 
 @kernel
@@ -82,38 +77,39 @@ def lay_out(rows: int, columns: int, stations: Array, cell_size: float) -> Surve
         survey.door_cell[door, 0] = column if 0 <= column < columns and 0 <= row < rows else -1
         survey.door_cell[door, 1] = row
         x, y = min(max(x, 0), columns) - column, min(max(y, 0), rows) - row
-        port_x = _fan(x, abs(y - (1 - step_y) / 2)) if step_y else spread((1 - step_x) / 2 if step_x else x)
-        port_y = _fan(y, abs(x - (1 - step_x) / 2)) if step_x else spread((1 - step_y) / 2 if step_y else y)
+        side_x, side_y = (1 - step_x) / 2 if step_x else x, (1 - step_y) / 2 if step_y else y
+        port_x = _fan(x, abs(y - side_y)) if step_y else spread(np.float32(side_x))
+        port_y = _fan(y, abs(x - side_x)) if step_x else spread(np.float32(side_y))
         store(survey.port_x, door, port_x)
         store(survey.port_y, door, port_y)
-        store(survey.port_length, door, distance(port_x, port_y, x, y))
+        store(survey.port_length, door, hypot(port_x - x, port_y - y))
     return survey
 
 
-@kernel
-def _fan(foot: float, gap: float) -> Any:
+@kernel(**PRIVATE)
+def _fan(foot: float, gap: float) -> Lanes:
     """Place ports on a side from 0 to 1, for a station that is `gap` away from the point `foot`.
 
     Ports are even in u = d / (|d| + gap), nearly an angle, where d is the distance from the foot.
     """
     low, high = -foot / (foot + gap + 1e-12), (1 - foot) / (1 - foot + gap + 1e-12)
     spacing = (high - low) / WIDTH
-    u = add_product(low + spacing / 2, lane_numbers(), spacing)
-    return add_product(foot, quotient(u, add_product(1, u, where_less(u, 0, 1, -1))), gap)
+    u = low + spacing / 2 + load(_LANE_NUMBERS, 0) * spacing
+    return foot + u / (1 - abs(u)) * gap
 
 
-@kernel(forceinline=True)
-def _reach(survey: Survey, door: int, x: Any, y: Any) -> Any:
+@kernel(forceinline=True, **PRIVATE)
+def _reach(survey: Survey, door: int, x: Lanes, y: Lanes) -> Lanes:
     """Times from a station through a door to sixteen points of the door's cell."""
     beyond = survey.slowness[survey.door_cell[door, 1] + 1, survey.door_cell[door, 0] + 1]
     times = spread(FAR)
     for port in range(WIDTH if door % DOORS else 1):
-        across = distance(x, y, survey.port_x[door, port], survey.port_y[door, port])
-        times = minimum(times, add_product(survey.port_time[door, port], across, beyond))
+        across = hypot(x - survey.port_x[door, port], y - survey.port_y[door, port])
+        times = minimum(times, survey.port_time[door, port] + across * beyond)
     return times
 
 
-@kernel
+@kernel(**PRIVATE)
 def _time_legs(survey: Survey) -> None:
     """Time the way from each station to its ports, and on to the nodes behind its doors."""
     cell = survey.door_cell
@@ -121,7 +117,7 @@ def _time_legs(survey: Survey) -> None:
         if cell[door, 0] >= 0:
             home = door - door % DOORS
             here = survey.slowness[cell[home, 1] + 1, cell[home, 0] + 1]
-            store(survey.port_time, door, add_product(0, load(survey.port_length, door), here))
+            store(survey.port_time, door, load(survey.port_length, door) * here)
             store(survey.legs, door, _reach(survey, door, load(_RING_LANES, 0), load(_RING_LANES, 1)))
 
 
@@ -131,25 +127,25 @@ def solve_sources(survey: Survey, first: int) -> None:
     cell, legs, times, pending = survey.door_cell, survey.legs, survey.times, survey.pending
     columns = pending.shape[1] - 2
     for node in range(len(times)):
-        store(times, node, FAR)
+        store(times, node, spread(FAR))
     for row in range(len(pending)):
         for column in range(columns + 2):
             pending[row, column] = ALL_HEADINGS
     for door in range(first * DOORS, min((first + WIDTH) * DOORS, len(cell))):
         if cell[door, 0] >= 0:
-            seed = where_less(distance(lane_numbers(), 0, door // DOORS - first, 0), 0.5, 0, FAR)
+            seed = where(abs(load(_LANE_NUMBERS, 0) - (door // DOORS - first)) < 0.5, 0, FAR)
             for place in range(RING):
                 node = node_number(cell[door, 1], cell[door, 0], columns, place)
-                store(times, node, minimum(load(times, node), add_product(legs[door, place], seed, 1)))
+                store(times, node, minimum(load(times, node), legs[door, place] + seed))
     sweep(survey.slowness, pending, times)
     for station in range(first, len(survey.best)):
-        best, last_leg = spread(FAR), spread(0)
+        best, last_leg = spread(FAR), spread(np.float32(0))
         for door in range(station * DOORS, (station + 1) * DOORS):
             if cell[door, 0] >= 0:
                 for place in range(RING):
                     node = node_number(cell[door, 1], cell[door, 0], columns, place)
-                    arrival = add_product(legs[door, place], load(times, node), 1)
-                    last_leg = where_less(arrival, best, door * RING + place, last_leg)
+                    arrival = legs[door, place] + load(times, node)
+                    last_leg = where(arrival < best, door * RING + place, last_leg)
                     best = minimum(arrival, best)
         store(survey.best, station, best)
         store(survey.last_leg, station, last_leg)
@@ -175,29 +171,29 @@ def shortcut(
                 continue
             x, y = load(survey.port_x, door), load(survey.port_y, door)
             if apart:
-                along = add_product(0.5 / WIDTH, lane_numbers(), 1 / WIDTH)
-                x = spread((1 + step_x) / 2) if step_x else along
-                y = spread((1 + step_y) / 2) if step_y else along
-            out_x, out_y = add_product(x, step_x, -1), add_product(y, step_y, -1)
-            soonest = add_product(_soonest(survey, out, out_x, out_y), _soonest(survey, door, x, y), 1)
+                along = (load(_LANE_NUMBERS, 0) + 0.5) / WIDTH
+                x = spread(np.float32((1 + step_x) / 2)) if step_x else along
+                y = spread(np.float32((1 + step_y) / 2)) if step_y else along
+            out_x, out_y = x - step_x, y - step_y
+            soonest = _soonest(survey, out, out_x, out_y) + _soonest(survey, door, x, y)
             if smallest(soonest) >= best[0]:
                 continue
             times = _reach(survey, door, x, y) if apart else load(survey.port_time, door)
-            times = add_product(times, _reach(survey, out, out_x, out_y), 1)
+            times += _reach(survey, out, out_x, out_y)
             if smallest(times) < best[0]:
                 best = (smallest(times), out, door, at_smallest(times, x), at_smallest(times, y))
     return best
 
 
-@kernel(forceinline=True)
-def _soonest(survey: Survey, door: int, x: Any, y: Any) -> Any:
+@kernel(forceinline=True, **PRIVATE)
+def _soonest(survey: Survey, door: int, x: Lanes, y: Lanes) -> Lanes:
     """A quick lower bound on `_reach`: straight there, at the speed of the faster cell."""
     cell, home = survey.door_cell, door - door % DOORS
     station_x = survey.port_x[home, 0] - _STEP_X[door % DOORS]
     station_y = survey.port_y[home, 0] - _STEP_Y[door % DOORS]
     here = survey.slowness[cell[home, 1] + 1, cell[home, 0] + 1]
     beyond = survey.slowness[cell[door, 1] + 1, cell[door, 0] + 1]
-    return add_product(0, distance(x, y, station_x, station_y), min(here, beyond))
+    return hypot(x - station_x, y - station_y) * min(here, beyond)
 
 
 @kernel
@@ -217,7 +213,7 @@ def all_pairs(survey: Survey, out: Array) -> None:
             out[source, receiver] = out[receiver, source] = time
 
 
-@kernel(forceinline=True)
+@kernel(forceinline=True, **PRIVATE)
 def _closeness(survey: Survey, source: int, receiver: int) -> int:
     """0 if two stations may have doors on one cell, 1 if the spacing of nodes would show, else -1."""
     cell, a, b = survey.door_cell, source * DOORS, receiver * DOORS

@@ -3,15 +3,15 @@
 import numpy as np
 
 from ..arrays import Array
-from ..jit import kernel
-from .vectors import Lanes, maximum, some
+from ..jit import PRIVATE, kernel
+from .vectors import Lanes, maximum, some, where
 
 # Columns of a table with one row a layer, the half-space last.
 THICKNESS, S_SLOWNESS2, P_SLOWNESS2, DENSITY, VOLUME, RIGIDITY, COMPLIANCE = range(7)
 COLUMNS = 7
 
 # Options of the small kernels that make up an inner loop: inlined, and never called from Python.
-INNER = {"forceinline": True, "no_cpython_wrapper": True, "no_cfunc_wrapper": True, "_nrt": False}
+INNER = PRIVATE | {"forceinline": True, "_nrt": False}
 OUTER = INNER | {"forceinline": False}
 
 
@@ -33,6 +33,12 @@ def set_layer(layers: Array, row: int, thickness: float, vs: float, vp: float, d
     layers[row, VOLUME] = volume
     layers[row, RIGIDITY] = density * vs * vs
     layers[row, COMPLIANCE] = volume * s_slowness * s_slowness
+
+
+@kernel(**INNER)
+def rescaling(size: Lanes) -> Lanes:
+    """A factor, nearly always 1, that keeps a long product from overflowing."""
+    return where(abs(size) > 1e60, 1e-60, 1.0)
 
 
 @kernel(**INNER)

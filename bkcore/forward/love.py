@@ -7,8 +7,8 @@ mode, largest for the fundamental, and the secular function is smooth in it down
 
 from ..arrays import Array
 from ..jit import kernel
-from .layers import COMPLIANCE, INNER, OUTER, RIGIDITY, S_SLOWNESS2, THICKNESS, passage
-from .vectors import Lanes, load, rescaling, spread, sqrt, store, where
+from .layers import COMPLIANCE, INNER, OUTER, RIGIDITY, S_SLOWNESS2, THICKNESS, passage, rescaling
+from .vectors import Lanes, load, spread, sqrt, store, where
 
 Motion = tuple[Lanes, Lanes]
 

@@ -20,8 +20,9 @@ from .layers import (
     THICKNESS,
     VOLUME,
     passage,
+    rescaling,
 )
-from .vectors import Lanes, load, rescaling, some, spread, sqrt, store, where
+from .vectors import Lanes, load, some, spread, sqrt, store, where
 
 Minors = tuple[Lanes, Lanes, Lanes, Lanes, Lanes]
 Wave = tuple[Lanes, Lanes, Lanes]  # wavenumber, c² and 1/c²

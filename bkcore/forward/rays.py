@@ -7,18 +7,18 @@ principle the ray does not move to first order. So the lengths are also the deri
 import numpy as np
 
 from bkcore.arrays import Array
-from bkcore.jit import kernel
+from bkcore.jit import PRIVATE, kernel
 
-from .cell_graph import IS_CHORD, LENGTH, RING, RING_X, RING_Y, node_number
+from .cell_graph import IS_CHORD, LENGTH, RING, RING_X, RING_Y, WIDTH, node_number
 from .first_arrivals import DOORS, Survey, shortcut, solve_sources
-from .lanes import WIDTH, add_product, at_smallest, distance, load, store, where_less
+from .vectors import at_smallest, hypot, load, spread, store, where
 
 _CHORD = np.where(IS_CHORD, LENGTH, np.float32(np.inf))
 _ROUNDING = np.float32(1 + 1e-6)
 _ENDS = 5  # Vertices of a ray's two legs.
 
 
-@kernel
+@kernel(**PRIVATE)
 def _link(survey: Survey, first: int, links: Array) -> None:
     """Note where each node's time came from: cell * RING + place, or -1 - (door * RING + place)."""
     cell, times = survey.door_cell, survey.times
@@ -35,12 +35,10 @@ def _link(survey: Survey, first: int, links: Array) -> None:
             slowness, code = survey.slowness[row + 1, column + 1], (row * columns + column) * RING
             for end in range(RING):
                 node = node_number(row, column, columns, end)
-                limit, link = add_product(0, load(times, node), _ROUNDING), load(links, node)
+                limit, link = load(times, node) * _ROUNDING, load(links, node)
                 for start in range(RING):
                     before = load(times, node_number(row, column, columns, start))
-                    link = where_less(
-                        add_product(before, slowness, _CHORD[end, start]), limit, code + start, link
-                    )
+                    link = where(before + spread(slowness) * _CHORD[end, start] < limit, code + start, link)
                 store(links, node, link)
 
 
@@ -84,14 +82,14 @@ def trace_rays(survey: Survey, times: Array, links: Array, path: Array) -> int:
     return at
 
 
-@kernel(forceinline=True)
+@kernel(forceinline=True, **PRIVATE)
 def _write_leg(survey: Survey, door: int, x: float, y: float, path: Array, at: int, outward: bool) -> None:
     """Write a leg to a point of a door's cell (station, port, point), or from it (port, station)."""
     cell, home = survey.door_cell, door - door % DOORS
     columns = survey.slowness.shape[1] - 2
     port_x, port_y = load(survey.port_x, door), load(survey.port_y, door)
     beyond = survey.slowness[cell[door, 1] + 1, cell[door, 0] + 1]
-    times = add_product(load(survey.port_time, door), distance(port_x, port_y, x, y), beyond)
+    times = load(survey.port_time, door) + hypot(port_x - x, port_y - y) * beyond
     own, other = cell[home, 1] * columns + cell[home, 0], cell[door, 1] * columns + cell[door, 0]
     station, port = (at, at + 1) if outward else (at + 1, at)
     path[station, 0] = cell[home, 0] + survey.port_x[home, 0]
@@ -103,7 +101,7 @@ def _write_leg(survey: Survey, door: int, x: float, y: float, path: Array, at: i
         path[at + 2, 0], path[at + 2, 1], path[at + 2, 2] = cell[door, 0] + x, cell[door, 1] + y, other
 
 
-@kernel(forceinline=True)
+@kernel(forceinline=True, **PRIVATE)
 def _follow_links(
     survey: Survey, links: Array, lane: int, door: int, place: int, path: Array, at: int
 ) -> tuple[int, int, int]:

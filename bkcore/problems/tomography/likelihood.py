@@ -5,8 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from bkcore.arrays import Array
-from bkcore.forward.first_arrivals import all_pairs, lay_out
-from bkcore.forward.lanes import aligned_rows
+from bkcore.forward.first_arrivals import aligned_rows, all_pairs, lay_out
 from bkcore.forward.rays import add_ray_lengths, trace_rays
 from bkcore.jit import kernel
 from bkcore.sampling.warp import warp
