@@ -6,7 +6,7 @@ The draws depend on the seed and the number of steps alone, however the steps ar
 import copy
 import threading
 import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -30,11 +30,21 @@ _compiled: dict[Any, tuple[Any, Callable[..., None]]] = {}  # each kernel, and i
 _compiling = threading.Lock()
 
 
+class _ThreadLocal(threading.local):
+    """A generator for each thread: setting its state is far quicker than copying one."""
+
+    def __init__(self) -> None:
+        self.generator = np.random.default_rng(0)
+
+
+_local = _ThreadLocal()
+
+
 @dataclass(frozen=True, eq=False)
 class Chain:
     walker: Walker
     scratch: Any
-    generator: np.random.Generator
+    random_state: Mapping[str, Any]  # of its generator
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,7 +97,7 @@ def _start_chain(target: Target, generator: np.random.Generator) -> Chain:
         if np.isfinite(terms).all():
             scales, moments = np.full(2 + size, -1.5), np.zeros((size + 1, size + 1))
             walker = Walker(position, terms, gradient, scales, np.zeros(2 + size), moments, np.zeros(1))
-            return Chain(walker, scratch, generator)
+            return Chain(walker, scratch, generator.bit_generator.state)
     raise InputError(f"No chain can start: {START_ATTEMPTS} trial points all had zero probability.")
 
 
@@ -121,12 +131,13 @@ def _walk(chains: Chains, last: int, mapper: Mapper) -> Chains:
 
     def walk_one(member: Chain, out: Array) -> tuple[Chain, float]:
         walker = Walker(*(array.copy() for array in member.walker))
-        member = Chain(walker, copy.deepcopy(member.scratch), copy.deepcopy(member.generator))
-        arguments = (target.model, member.scratch, member.generator, walker, chains.factor)
-        compiled = _kernel_for(target.log_density, (*arguments, moves, schedule, out))
+        scratch, generator = copy.deepcopy(member.scratch), _local.generator
+        generator.bit_generator.state = member.random_state
+        arguments = (target.model, scratch, generator, walker, chains.factor, moves, schedule, out)
+        compiled = _kernel_for(target.log_density, arguments)
         began = time.thread_time()
-        compiled(target.log_density, *arguments, moves, schedule, out)
-        return member, time.thread_time() - began
+        compiled(target.log_density, *arguments)
+        return Chain(walker, scratch, generator.bit_generator.state), time.thread_time() - began
 
     members, seconds = zip(*mapper(walk_one, chains.members, positions), strict=True)
     new = target.observe(positions.reshape(-1, positions.shape[-1]))
@@ -172,4 +183,7 @@ def _learn_covariance(chains: Chains) -> Chains:
         return chains
     shrinkage = size / (size + count)
     covariance = (1.0 - shrinkage) * scatter / count + shrinkage * np.diag(variance)
-    return replace(chains, factor=np.ascontiguousarray(np.linalg.cholesky(covariance)))
+    try:
+        return replace(chains, factor=np.ascontiguousarray(np.linalg.cholesky(covariance)))
+    except np.linalg.LinAlgError:  # The chains barely moved, and their scatter is rounding error.
+        return chains

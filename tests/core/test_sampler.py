@@ -108,3 +108,10 @@ def test_a_run_shows_itself_in_a_notebook():
     run = run.completed()
     assert "&lt;one&gt;: mean" in run._repr_html_()
     assert f"<td>b</td><td>{run.summaries['<one>'].mean[1]:.4f} ±" in run._repr_html_()
+
+
+def test_a_covariance_spoilt_by_rounding_is_not_learnt():
+    chains = sampler.advance(sampler.start(target(Moves(walk=1)), seed=2, warmup=1000), 149)
+    for member in chains.members:  # What sums of squares can come to when a chain barely moves.
+        member.walker.moments[:2, :2] = [[1e6, 2e6], [2e6, 1e6]]
+    np.testing.assert_array_equal(sampler.advance(chains, 1).factor, np.eye(2))
