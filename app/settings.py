@@ -2,10 +2,14 @@
 
 import os
 import re
+import sys
 from dataclasses import dataclass
 
 from bkcore.errors import InputError
 from bkcore.settings.fields import Settings, flag, integer, text
+
+# Drawing holds Python's lock, so a crowd needs a process for each core. Only Linux forks safely.
+_WORKERS = min(len(os.sched_getaffinity(0)), 4) if sys.platform == "linux" else 1
 
 
 @dataclass(frozen=True)
@@ -15,7 +19,7 @@ class ServerSettings(Settings):
         "127.0.0.1", label="Address", help="The address to listen on; 0.0.0.0 serves the network."
     )
     browser: bool = flag(True, label="Browser", help="Open the dashboard in a browser.")
-    workers: int = integer(1, 1, 64, label="Workers", help="Processes; for a crowd, one for each core.")
+    workers: int = integer(_WORKERS, 1, 64, label="Workers", help="Processes that serve visitors.")
     max_visitors: int = integer(150, 1, 10_000, label="Visitors", help="The most open pages at once.")
     prefix: str = text("", label="Prefix", help="Serve under this path, as behind a proxy.")
     warm: bool = flag(True, label="Warm", help="Compile and load every page before the first visitor.")

@@ -35,9 +35,8 @@ class Usual(Wire):
         self = cls()
         page = (await AsyncHTTPClient().fetch(f"{server}usual", request_timeout=120)).body.decode()
         document = await self.connect(f"{server}usual/ws", re.search(r'"token":"([^"]+)"', page)[1])
-        self.epsilon, self.playing = (
-            {"id": each["id"]} for each in document["roots"][0]["attributes"]["children"][:2]
-        )
+        (column,) = (root for root in document["roots"] if "children" in root.get("attributes", {}))
+        self.epsilon, self.playing = ({"id": each["id"]} for each in column["attributes"]["children"][:2])
         ready = {"type": "event", "name": "document_ready", "values": {"type": "map", "entries": []}}
         self.write(
             "PATCH-DOC", {"events": [{"kind": "MessageSent", "msg_type": "bokeh_event", "msg_data": ready}]}
@@ -69,7 +68,7 @@ class Usual(Wire):
 
 @dataclass
 class Crowd:
-    """With `alike`, a class that follows its lecturer; or else each has a seed and values that nobody shares."""
+    """With `alike`, a class that follows its lecturer; or else each has a seed and values of their own."""
 
     address: str
     slugs: list[str]

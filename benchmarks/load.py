@@ -54,7 +54,8 @@ async def report(title, crowd, seconds):
         frames, sizes = zip(*(each[1:] for each in rates if each[0] == slug), strict=True)
         slowest = max((took for page, took in crowd.answers if page == slug), default=np.nan)
         print(
-            f"  /{slug}: {np.median(frames):.1f} frames/s, {max(sizes):.0f} kB/s, slowest answer {1000 * slowest:.0f} ms"
+            f"  /{slug}: {np.median(frames):.1f} frames/s, {max(sizes):.0f} kB/s, "
+            f"slowest answer {1000 * slowest:.0f} ms"
         )
     return met
 
@@ -64,7 +65,8 @@ async def browse(browser, address):
     await tab.goto(f"{address}explore", wait_until="domcontentloaded")
     first, change, frames = await asyncio.wait_for(tab.evaluate(WATCH), 60)
     print(
-        f"  a real browser among them: first plot {first:.1f} s, a change {change:.0f} ms, {frames:.1f} frames/s"
+        f"  a real browser among them: first plot {first:.1f} s, "
+        f"a change {change:.0f} ms, {frames:.1f} frames/s"
     )
     await tab.close()
 
@@ -125,16 +127,15 @@ async def usual_section(_workers):
     """One process each, with every visitor on /explore."""
     with server(1) as (address, process):
         ours = await cost_of_change(Client, address, process, 40)
-        many = await capacity("Ours", Crowd(address, ["explore"]), (1, 30, 60))
+        many = await capacity("Ours", Crowd(address, ["explore"]), (15, 30, 60))
     with running_server(program=("-m", "benchmarks.usual")) as (address, process):
         theirs = await cost_of_change(Usual, address, process, 8)
-        few = await capacity("The usual way", Crowd(address, ["explore"], kind=Usual), (1, 2, 3, 6))
+        few = await capacity("The usual way", Crowd(address, ["explore"], kind=Usual), (1, 2, 3, 4, 6))
     print(
-        f"CPU for a change: {1000 * ours:.1f} ms, against {1000 * theirs:.0f}: 1/{theirs / ours:.0f} (target 1/20)"
+        f"CPU for a change: {1000 * ours:.1f} ms, against {1000 * theirs:.0f}: "
+        f"1/{theirs / ours:.0f} (target 1/20)"
     )
-    print(
-        f"Visitors of one process within the targets: at least {many}, against {few} (target 10 times as many)"
-    )
+    print(f"Visitors of one process within the targets: {many}, against {few} (target 10 times as many)")
 
 
 async def memory_section(_workers):
@@ -157,7 +158,8 @@ async def memory_section(_workers):
         size, spent = megabytes(process), cpu_seconds(process)
         await asyncio.sleep(3)
         print(
-            f"A client stalled for 3 s: {megabytes(process) - size:+.1f} MB, {cpu_seconds(process) - spent:.2f} s of CPU"
+            f"A client stalled for 3 s: {megabytes(process) - size:+.1f} MB, "
+            f"{cpu_seconds(process) - spent:.2f} s of CPU"
         )
         client.close()
 

@@ -12,7 +12,7 @@ x-replica: &replica
   build: ..
   environment:
     BK_EXPLORER_PREFIX: /bk
-    BK_EXPLORER_MAX_VISITORS: "100"
+    BK_EXPLORER_WORKERS: "2"
   mem_limit: 2g
 
 services:

@@ -11,9 +11,9 @@ import pytest
 def running_server(*options, environment=None, log=None, program=("-m", "bkapp")):
     """A real server on a free loopback port. Yields its address, which ends in a slash, and its process.
 
-    It loads each page only when asked, unless it is given ``--warm``.
+    Unless the options say otherwise, it is one process and loads each page only when asked.
     """
-    settings = {"BK_EXPLORER_WARM": "false", "PORT": "0"} | (environment or {})
+    settings = {"BK_EXPLORER_WARM": "false", "BK_EXPLORER_WORKERS": "1", "PORT": "0"} | (environment or {})
     command = [sys.executable, *program, "serve", "--no-browser", *options]
     with subprocess.Popen(
         command, stdout=subprocess.PIPE, stderr=log, text=True, env=os.environ | settings

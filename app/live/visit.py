@@ -214,10 +214,9 @@ class Visit:
     async def _sample(self, progress: Progress, due: float) -> None:
         """One frame's worth."""
         while not progress.run.finished:
+            await progress.advance(self.page.pace, self.speed)
             if self.page.pace:
-                await progress.advance(max(1, round(self.page.pace * self.speed * progress.thin)))
                 return
-            await progress.advance(None)
             if self.speed < 1.0:
                 await asyncio.sleep(3.0 * FRAME_SECONDS)
             if work.crowded():  # one turn a frame, like the paced runs

@@ -23,11 +23,11 @@ Result = TypeVar("Result")
 Memory = MutableMapping[Any, "Job"]
 
 CORES = min(os.cpu_count() or 1, 8)
-ROUND_SECONDS = 0.15  # n runs sample for this / √n in all between frames: drawing them takes the rest
+ROUND_SECONDS = 0.15  # between frames, n runs sample for this / √n in all
 COHORT_SECONDS = 4.0  # a class that presses Reset within this time watches one run
 
-# Each kind of work, and each page, queues by itself, so that none can starve another. Threads start on first use.
-answers = {slug: ThreadPoolExecutor(CORES + 1, "answer") for slug in SLUGS}  # to a change of settings
+# Each kind of work, and each page, queues by itself, so that none can starve another.
+answers = {slug: ThreadPoolExecutor(CORES + 1, "answer") for slug in SLUGS}  # to changes
 frames = ThreadPoolExecutor(CORES, "frame")  # drawing, and the runs that are slowed for watching
 sampling = ThreadPoolExecutor(CORES, "sample")  # the runs that go flat out, in turns
 downloads = ThreadPoolExecutor(1, "download")
@@ -144,23 +144,25 @@ class Progress:
         cohort = time.monotonic() // COHORT_SECONDS if restart else None
         return _shared_runs.setdefault((scene.run_key, cohort), cls(first))
 
-    async def advance(self, most_steps: int | None) -> None:
-        """Take one short turn, or wait for the one under way."""
+    async def advance(self, pace: int | None, speed: float) -> None:
+        """Take one short turn, or wait for the one under way. `pace` is that of `Page`."""
         if self._turn is None:
-            self._turn = asyncio.create_task(self._take_turn(most_steps))
+            self._turn = asyncio.create_task(self._take_turn(pace, speed))
         await asyncio.shield(self._turn)
 
-    async def _take_turn(self, most_steps: int | None) -> None:
+    async def _take_turn(self, pace: int | None, speed: float) -> None:
         before, _active[id(self)] = self.run, None
         # In a crowd the turns shorten, so that runs slow down and frames do not.
         seconds = min(0.05, max(0.0005, ROUND_SECONDS / len(_active) ** 1.5))
         affordable = max(1, round(seconds * self._steps_a_second))
         try:
-            if most_steps is None:
+            if pace is None:
                 mapper = _spread.map if len(_active) < CORES else map
                 self.run = await asyncio.wrap_future(sampling.submit(before.advanced, affordable, mapper))
             else:
-                job = partial(before.advanced, min(affordable, most_steps))
+                most_steps = max(1, round(pace * speed * self.thin))
+                least_steps = pace * self.thin // 4  # so that every frame shows something new
+                job = partial(before.advanced, min(max(affordable, least_steps), most_steps))
                 self.run = await once(
                     {} if self._private else _paced_turns, (before, most_steps), frames, job
                 )

@@ -74,8 +74,8 @@ def _start(settings: ServerSettings, sockets: list[socket.socket], visitors: Vis
         unused_session_lifetime_milliseconds=1000,
         keep_alive_milliseconds=0,
     )
-    # Tornado's pings, unlike Bokeh's, free the place of a laptop that was shut.
-    application.settings.update(websocket_ping_interval=45, websocket_ping_timeout=45)
+    # Tornado's pings, unlike Bokeh's, free the place of a laptop that was shut. The answer may wait behind an upload.
+    application.settings.update(websocket_ping_interval=120, websocket_ping_timeout=120)
     application.transforms = []
     application.add_handlers(".*", routes(settings.root, visitors, application._applications["/session"]))
     http = HTTPServer(application, max_body_size=1024, idle_connection_timeout=75, body_timeout=10)
