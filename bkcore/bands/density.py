@@ -30,7 +30,7 @@ class Density:
         tolerance: float = 1e-10,
     ) -> None:
         self.function, self.lower, self.upper = function, float(lower), float(upper)
-        decades = np.geomspace(lower, upper, 40) if upper > 100 * lower > 0 else []
+        decades: Iterable[float] = np.geomspace(lower, upper, 40) if upper > 100 * lower > 0 else []
         edges = np.unique(
             np.clip([*np.linspace(lower, upper, _FIRST_PANELS + 1), *decades, *breaks], lower, upper)
         )
