@@ -77,6 +77,7 @@ class Crowd:
     clients: list = field(default_factory=list)
     joins: list[float] = field(default_factory=list)  # seconds to the first picture
     answers: list[tuple[str, float]] = field(default_factory=list)  # page, and seconds to answer a change
+    asking: set = field(default_factory=set)  # changes not yet answered
     tasks: list = field(default_factory=list)
 
     async def grow(self, count, seconds):
@@ -93,13 +94,15 @@ class Crowd:
         began = time.monotonic()
         await asyncio.sleep(seconds)
         seconds = time.monotonic() - began
-        for task in self.tasks:
-            if task.done():
-                task.result()  # a visitor that failed must not pass for a slow one
-        return [
+        rates = [
             (client.slug, (len(client.times) - frames) / seconds, (client.received - size) / seconds / 1e3)
             for client, (frames, size) in zip(self.clients, before, strict=True)
         ]
+        await asyncio.gather(*self.asking)  # or the slowest answers would be the ones left out
+        for task in self.tasks:
+            if task.done():
+                task.result()  # a visitor that failed must not pass for a slow one
+        return rates
 
     def leave(self):
         for task in self.tasks:
@@ -116,16 +119,23 @@ class Crowd:
         self.clients.append(client)
         self.tasks.append(asyncio.create_task(self._behave(client, random.Random(number))))
 
+    async def _change(self, client, name, value):
+        began = time.monotonic()
+        await client.change(**{name: round(value, 6)})
+        self.answers.append((client.slug, time.monotonic() - began))
+
     async def _behave(self, client, own):
         name, lower, upper = SLIDERS[client.slug]
-        due = time.monotonic() + own.uniform(0, SECONDS_BETWEEN_CHANGES)
+        due = time.monotonic() + own.uniform(0, SECONDS_BETWEEN_CHANGES - 1)
         await client.ask("run")
         while True:
             if (now := time.monotonic()) > due:
                 due = now + SECONDS_BETWEEN_CHANGES
                 source = random.Random(now // SECONDS_BETWEEN_CHANGES) if self.alike else own
-                await client.change(**{name: round(source.uniform(lower, upper), 6)})
-                self.answers.append((client.slug, time.monotonic() - now))
+                change = asyncio.create_task(self._change(client, name, source.uniform(lower, upper)))
+                self.asking.add(change)
+                await change
+                self.asking.remove(change)
             elif client.status and not client.status["playing"]:
                 await client.ask("reset")
                 await client.ask("run")

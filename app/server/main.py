@@ -74,7 +74,7 @@ def _start(settings: ServerSettings, sockets: list[socket.socket], visitors: Vis
         unused_session_lifetime_milliseconds=1000,
         keep_alive_milliseconds=0,
     )
-    # Tornado's pings, unlike Bokeh's, free the place of a laptop that was shut. The answer may wait behind an upload.
+    # Pings free the place of a laptop that was shut. An answer may have to wait behind a slow upload.
     application.settings.update(websocket_ping_interval=120, websocket_ping_timeout=120)
     application.transforms = []
     application.add_handlers(".*", routes(settings.root, visitors, application._applications["/session"]))

@@ -165,3 +165,20 @@ def test_a_second_start_compiles_nothing_on_any_page_and_sigterm_ends_it(start_s
     assert "data loaded from" in said
     assert "data saved to" not in said
     assert "Compiling" not in said
+
+
+def test_a_full_room_takes_back_the_place_of_a_page_that_is_long_hidden(start_server):
+    async def scenario():
+        hidden = await Client.open(server, "debate")
+        await hidden.change()
+        await hidden.ask("watch", visible=False, speed="normal")
+        await asyncio.sleep(2.5)
+        assert not hidden.listening.done()  # there is room for it
+        watched = await Client.open(server, "debate")
+        await watched.change()
+        await asyncio.wait_for(hidden.listening, 30)
+        assert (await watched.change(wait=2))["charts"]
+
+    impatient = "import bkapp.server.session as s; s.ABANDONED_SECONDS = 1.5; import bkapp.__main__"
+    with start_server("--max-visitors=2", program=("-c", impatient)) as (server, _):
+        asyncio.run(scenario())
