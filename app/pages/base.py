@@ -86,7 +86,7 @@ class Page:
         return View()
 
     def python(self, settings: Any, steps: int | None, file: str = "") -> str:
-        """A few lines of Python that repeat the result. `steps` is None with no run; `file` names an upload."""
+        """Lines of Python that repeat the result. `steps` is None with no run; `file` names an upload."""
         raise NotImplementedError
 
     def options(self, settings: Any) -> dict[str, Any]:

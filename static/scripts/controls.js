@@ -64,12 +64,15 @@ export class Controls {
   }
 
   async send(file) {
-    const { limit, advice } = document.querySelector(".upload").dataset;
+    const field = document.querySelector(".upload");
+    const { limit, advice } = field.dataset;
     if (file.size > limit) {
       return this.notify([`${file.name} is larger than the limit of ${limit / 1e6} MB. ${advice}`]);
     }
     const reader = new FileReader();
+    field.classList.add("busy");
     await new Promise((done) => ((reader.onloadend = done), reader.readAsDataURL(file)));
+    field.classList.remove("busy");
     if (reader.error) return this.notify([`${file.name} could not be read.`]);
     this.upload = { action: "upload", name: file.name, content: reader.result.split(",")[1] ?? "" };
     this.connection.ask(this.upload);
