@@ -25,7 +25,7 @@ COMMANDS = [
 
 def seconds_to_ready():
     began = time.perf_counter()
-    with running_server():
+    with running_server("--warm", "--workers=2"):
         return time.perf_counter() - began
 
 

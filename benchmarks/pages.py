@@ -82,7 +82,7 @@ def measure(browser, address, slug):
 
 
 if __name__ == "__main__":
-    with running_server() as (address, _), sync_playwright() as playwright:
+    with running_server("--warm", "--workers=2") as (address, _), sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
         for slug in sys.argv[1:] or SLUGS:
             measure(browser, address, slug)
