@@ -158,7 +158,8 @@ def test_a_second_start_compiles_nothing_on_any_page_and_sigterm_ends_it(start_s
 
     with start_server("--warm"):
         pass
-    with start_server("--warm", environment={"NUMBA_DEBUG_CACHE": "1"}) as (server, process):
+    talkative = {"NUMBA_DEBUG_CACHE": "1", "PYTHONUNBUFFERED": "1"}
+    with start_server("--warm", environment=talkative) as (server, process):
         asyncio.run(scenario())
         said = process.said + process.stdout.read()
         assert process.wait() == 0
