@@ -8,6 +8,7 @@ import threading
 import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -136,7 +137,7 @@ def _walk(chains: Chains, last: int, mapper: Mapper) -> Chains:
         arguments = (target.model, scratch, generator, walker, chains.factor, moves, schedule, out)
         compiled = _kernel_for(target.log_density, arguments)
         began = time.thread_time()
-        compiled(target.log_density, *arguments)
+        compiled(*arguments)
         return Chain(walker, scratch, generator.bit_generator.state), time.thread_time() - began
 
     members, seconds = zip(*mapper(walk_one, chains.members, positions), strict=True)
@@ -162,7 +163,10 @@ def _kernel_for(log_density: Any, arguments: tuple[Any, ...]) -> Callable[..., N
             # A cache's index names every model's class, and cannot be read if one has gone. So each
             # density has a cache of its own.
             own = kernel(take_steps.py_func, beside=log_density)
-            _compiled[log_density] = own, own.compile((types.FunctionType(signature), *kinds))
+            entry = own.compile((types.FunctionType(signature), *kinds))
+            # Looked up once, the address halves a call's fixed cost. A density must not raise through it.
+            address = types.CompileResultWAP(log_density.get_compile_result(signature))
+            _compiled[log_density] = own, partial(entry, address)
     return _compiled[log_density][1]
 
 
