@@ -163,7 +163,7 @@ def _tiles(space: Space, new: bool) -> list[Area]:
     xs, ys, area = _quadrilaterals(space, *_mesh(space, _TILES + 1, _TILES + 1), new)
     with np.errstate(all="ignore"):
         mass = space.prior_at(*space.curve.grid(_TILES)).ravel()
-        level = np.log(mass / np.abs(area))
+        level = np.log(mass / np.abs(area).clip(min=1e-3 * np.nanmedian(np.abs(area))))  # none on a fold
         held = np.isfinite(level)
         level -= mass[held] @ level[held] / mass[held].sum()  # from the density of a typical model
     shade = np.nan_to_num(np.rint(5.0 + 1.5 * level), nan=0.0).clip(0, _SHADES - 1)

@@ -56,7 +56,12 @@ def _log_density(
 
 def tied_target(curve: Curve, earth: Earth, prior: Callable[[Array], Array]) -> Target:
     """The posterior of vs in each layer, given its prior density along the constraint."""
-    tables = np.stack([warp_table(prior, *bounds) for bounds in earth.tied_bounds])
+    # The rule is asked once for all layers: between these nodes, log–log interpolation is exact for a power.
+    nodes = np.geomspace(earth.tied_bounds.min(), earth.tied_bounds.max(), 257)
+    known = np.log(nodes), np.log(prior(nodes))
+    tables = np.stack(
+        [warp_table(lambda vs: np.exp(np.interp(np.log(vs), *known)), *each) for each in earth.tied_bounds]
+    )
     # Along the constraint vp grows as vs, and density as Gardner's power of it.
     directions = np.array([[1.0, 1.0, math.log2(gardner.py_func(2.0) / gardner.py_func(1.0))]])
     data = observations(curve)
