@@ -2,6 +2,7 @@
 
 import math
 from argparse import ArgumentParser, Namespace
+from dataclasses import replace
 from typing import Any
 
 from bkcore.settings.band import THINNEST, BandSettings
@@ -42,6 +43,8 @@ def run(arguments: Namespace) -> None:
         started = band.start(problem)
         chains = started.chains["band"]
         if samples:
+            # The user chose the length, so only too few samples for R-hat to be trusted are a fault.
+            started = replace(started, plan=replace(started.plan, ess=400.0))
             arguments.steps = chains.warmup + math.ceil(samples / len(chains.members)) * chains.target.thin
         finished = complete(started, arguments)
         summary = finished.summaries["band"]

@@ -142,6 +142,9 @@ class Visit:
             self._show(await work.set_scene(self.page, self.settings, self.upload, self.scene), answer)
         except Exception:
             if self.scene is None:  # a link that cannot be computed still gets a page
+                answer["notices"].append(
+                    "This link cannot be computed, so the plots show the default problem."
+                )
                 self._show(await work.set_scene(self.page, self.page.settings(), None, None), answer)
             raise
 
