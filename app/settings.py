@@ -3,7 +3,7 @@
 import os
 import re
 import sys
-from dataclasses import dataclass
+from typing import Any
 
 from bkcore.errors import InputError
 from bkcore.settings.fields import Settings, flag, integer, text
@@ -12,7 +12,6 @@ from bkcore.settings.fields import Settings, flag, integer, text
 _WORKERS = min(len(os.sched_getaffinity(0)), 4) if sys.platform == "linux" else 1
 
 
-@dataclass(frozen=True)
 class ServerSettings(Settings):
     port: int = integer(5006, 0, 65535, label="Port", help="The port to listen on; 0 picks a free one.")
     address: str = text(
@@ -24,8 +23,8 @@ class ServerSettings(Settings):
     prefix: str = text("", label="Prefix", help="Serve under this path, as behind a proxy.")
     warm: bool = flag(True, label="Warm", help="Compile and load every page before the first visitor.")
 
-    def __post_init__(self) -> None:
-        super().__post_init__()
+    def __init__(self, **named: Any) -> None:
+        super().__init__(**named)
         if not re.fullmatch(r"(/[A-Za-z0-9_-][A-Za-z0-9_.-]*)*", self.root):
             raise InputError(
                 f"prefix must be a path such as /tools/bk, of letters, digits and _.-, not {self.prefix!r}."

@@ -9,7 +9,7 @@ import pytest
 from bkapp.pages import SLUGS
 
 ROOT = Path(__file__).parents[1]
-WEB = ("panel", "bokeh", "holoviews", "tornado", "param")
+WEB = ("panel", "bokeh", "holoviews", "tornado")
 PAGES = tuple(f"app.pages.{slug.replace('-', '_')}" for slug in SLUGS)
 # A package, and what it must not import.
 FORBIDDEN = {

@@ -7,6 +7,7 @@ import numpy as np
 from bkcore.arrays import Array
 from bkcore.bands.conditional import Conditional
 from bkcore.bands.density import Density
+from bkcore.parametrisations import PARAMETRISATIONS
 
 from ..charts.builders import joined, round_up, under, vertical
 from ..charts.model import Area, Axis, Chart, Labels, Line, Mark, Points
@@ -124,7 +125,6 @@ def grid_chart(cells: Mapping[tuple[str, str], Conditional], chosen: tuple[str, 
         layers.append(Line(joined(x for x, _ in curves), joined(y for _, y in curves), name))
     places_x, places_y, texts = zip(*words, strict=True)
     layers.append(Labels(places_x, places_y, "ink", texts=texts))
-    short = {"velocity": "v", "slowness": "1/v", "impedance": "I", "log": "ln v", "power": "vᵃ"}
     listed = "; ".join(
         f"{name}, {path}: {cell.mean:.3f}" for (name, path), cell in cells.items() if cell.mean
     )
@@ -134,7 +134,7 @@ def grid_chart(cells: Mapping[tuple[str, str], Conditional], chosen: tuple[str, 
             "Parametrisation",
             0,
             len(columns),
-            ticks={index + 0.5: short.get(name, name) for index, name in enumerate(columns)},
+            ticks={index + 0.5: PARAMETRISATIONS[name].short for index, name in enumerate(columns)},
         ),
         Axis("", 0, len(rows), ticks={len(rows) - index - 0.5: path for index, path in enumerate(rows)}),
         layers,

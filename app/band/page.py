@@ -45,7 +45,7 @@ class BandPage(Page):
 
     def prepare(self, settings: BandSettings, upload: Upload | None) -> Shown:
         problem = band.prepare(settings)
-        same_prior = replace(settings, prior="1") if settings.shape else settings
+        same_prior = settings.replace(prior="1") if settings.shape else settings
         plain = band.solve(same_prior, None, parametrisation="velocity", path="linear")
         colour, others = self.colour(settings), self.compared(settings, plain)
         rows = words.statistics_rows(problem.exact, colour, others, plain)
@@ -94,7 +94,7 @@ class BandPage(Page):
         return View(charts, {"table": words.statistics(exact, problem.rows, run)})
 
     def options(self, settings: BandSettings) -> dict[str, Any]:
-        return BandSettings(**vars(settings)).changes()
+        return BandSettings(**settings.values()).changes()
 
     def python(self, settings: BandSettings, steps: int | None, file: str = "") -> str:
         return python_call("band", settings, steps) + "\nprint(problem.exact)"

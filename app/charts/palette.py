@@ -1,18 +1,28 @@
 """Colours and dashes. Each parametrisation keeps one of each everywhere (after Okabe and Ito)."""
 
 from functools import cache
+from itertools import cycle
 
 from matplotlib import colormaps
 from matplotlib.colors import to_hex
 
+from bkcore.parametrisations import PARAMETRISATIONS
+
+# For the parametrisations, in the order of their table: on a light page, on a dark page, and the dash.
+_SERIES = [
+    ("#0072b2", "#56b4e9", "solid"),
+    ("#d55e00", "#ff9447", "dashed"),
+    ("#008a64", "#3fd0a4", "dashdot"),
+    ("#b8508b", "#f09bca", "dotted"),
+    ("#a87900", "#f0d442", "short"),
+    ("#6a4fc4", "#b3a1ff", "long"),
+    ("#00798c", "#5fd4e6", "dashdot"),
+    ("#8a5a2b", "#d9ab7c", "dashed"),
+]
+_LOOKS = dict(zip(PARAMETRISATIONS, cycle(_SERIES)))
+
 # name: (on a light page, on a dark page)
-COLOURS = {
-    "velocity": ("#0072b2", "#56b4e9"),
-    "slowness": ("#d55e00", "#ff9447"),
-    "w": ("#008a64", "#3fd0a4"),
-    "impedance": ("#b8508b", "#f09bca"),
-    "log": ("#a87900", "#f0d442"),
-    "power": ("#6a4fc4", "#b3a1ff"),
+COLOURS = {name: look[:2] for name, look in _LOOKS.items()} | {
     "ink": ("#1c2330", "#e8ebf0"),
     "muted": ("#7a8494", "#8f99a9"),
     "faint": ("#d5d9e0", "#39414f"),
@@ -30,7 +40,7 @@ DASHES: dict[str, tuple[int, ...]] = {
     "long": (15, 5),
     "short": (4, 3),
 }
-OWN_DASH = {"slowness": "dashed", "w": "dashdot", "impedance": "dotted", "log": "short", "power": "long"}
+OWN_DASH = {name: look[2] for name, look in _LOOKS.items()}
 
 # name: Matplotlib's name. "density" fades into the page, so that lines read on it in either theme.
 MAPS = {"viridis": "viridis", "magma": "magma", "cividis": "cividis", "diverging": "RdBu_r", "density": ""}

@@ -7,19 +7,18 @@ from argparse import SUPPRESS, ArgumentParser, BooleanOptionalAction, Namespace
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from bkcore.settings.fields import Field, Settings, public_name
+from bkcore.settings.fields import Settings, clean, integer, kind_of, options_of, public_name, range_of
 
 if TYPE_CHECKING:
     from bkcore.sampling.run import Run
 
 AnySettings = TypeVar("AnySettings", bound=Settings)
-STEPS = Field(
-    "integer",
+STEPS = integer(
     None,
-    "Steps",
-    "Steps of each chain, warm-up included; by default, until they converge.",
-    lower=1,
-    upper=1e10,
+    1,
+    10**10,
+    label="Steps",
+    help="Steps of each chain, warm-up included; by default, until they converge.",
 )
 
 
@@ -32,14 +31,16 @@ def add_settings(parser: ArgumentParser, settings: type[Settings]) -> None:
     parser.add_argument("--json", action="store_true", help="Print JSON.")
 
 
-def add_option(parser: ArgumentParser, name: str, field: Field) -> None:
-    facts = [", ".join(map(str, field.options))] if field.options else []
-    if field.kind in ("number", "integer"):
-        facts.append(f"{field.lower:.10g} to {field.upper:.10g} {field.unit}".strip())
+def add_option(parser: ArgumentParser, name: str, field: Any) -> None:
+    facts = [", ".join(map(str, options_of(field)))] if options_of(field) else []
+    if kind_of(field) in ("Number", "Integer"):
+        facts.append(range_of(field))
     if field.default not in (None, ""):
         facts.append(f"default: {field.default}")
-    text = f"{field.help} ({'; '.join(facts)})" if facts else field.help
-    kind: dict[str, Any] = {"action": BooleanOptionalAction} if field.kind == "flag" else {"metavar": "VALUE"}
+    text = f"{field.doc} ({'; '.join(facts)})" if facts else field.doc
+    kind: dict[str, Any] = (
+        {"action": BooleanOptionalAction} if kind_of(field) == "Boolean" else {"metavar": "VALUE"}
+    )
     parser.add_argument(f"--{public_name(name)}", default=SUPPRESS, help=text.replace("%", "%%"), **kind)
 
 
@@ -51,7 +52,7 @@ def complete(run: "Run", arguments: Namespace) -> "Run":
     """Sample as ``--steps`` asks, and say on standard error if the result is provisional."""
     from bkcore.errors import InputError
 
-    run = run.completed(STEPS.clean("steps", getattr(arguments, "steps", None)))
+    run = run.completed(clean(STEPS, "steps", getattr(arguments, "steps", None)))
     if not run.summaries:
         raise InputError(f"{run.steps} steps are too few to summarise; give at least {run.checkpoint}.")
     if not run.converged:

@@ -6,17 +6,12 @@ from dataclasses import replace
 from typing import Any
 
 from bkcore.settings.band import THINNEST, BandSettings
-from bkcore.settings.fields import Field
+from bkcore.settings.fields import clean, integer
 
 from .common import add_option, add_settings, complete, print_json, print_table, read_settings
 
-SAMPLES = Field(
-    "integer",
-    None,
-    "Samples",
-    "Also draw this many samples from the prior inside the band.",
-    lower=200,
-    upper=1e8,
+SAMPLES = integer(
+    None, 200, 10**8, label="Samples", help="Also draw this many samples from the prior inside the band."
 )
 _REASONS = {
     "improper": "The limit has a pole and cannot be normalised. A finite --epsilon gives a proper density.",
@@ -31,7 +26,7 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> None:
     settings = read_settings(arguments, BandSettings)
-    samples = SAMPLES.clean("samples", getattr(arguments, "samples", None))
+    samples = clean(SAMPLES, "samples", getattr(arguments, "samples", None))
     from bkcore.problems import band
 
     problem = band.prepare(settings)

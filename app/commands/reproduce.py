@@ -1,7 +1,6 @@
 """Compute our counterpart of each figure of the main paper, test its claims, and write one HTML report."""
 
 from argparse import ArgumentParser, Namespace
-from dataclasses import dataclass
 from pathlib import Path
 
 from bkcore.errors import InputError
@@ -10,7 +9,6 @@ from bkcore.settings.fields import Settings, flag, seed, text
 from .common import add_option, read_settings
 
 
-@dataclass(frozen=True)
 class ReportSettings(Settings):
     figures: str = text("", label="Figures", help="Only these figures, such as 4,9,22; by default all.")
     quick: bool = flag(False, label="Quick", help="Stop each run at its first diagnostics, for a preview.")

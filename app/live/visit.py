@@ -6,7 +6,7 @@ import logging
 import time
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
-from dataclasses import asdict, replace
+from dataclasses import replace
 from typing import Any
 from weakref import WeakSet
 
@@ -81,7 +81,7 @@ class Visit:
             await self._sender.has_room.wait()
             answer: dict[str, Any] = {"answers": str(request.get("id"))[:20], "notices": []}
             answer["notices"] += await self._guarded(self._act(request, answer))
-            answer["settings"] = {name: as_text(value) for name, value in asdict(self.settings).items()}
+            answer["settings"] = {name: as_text(value) for name, value in self.settings.values().items()}
             answer["upload"] = self.upload and self.upload.name
             if failure := await self._guarded(self._send_frame(work.answers[self.page.slug], **answer)):
                 self.playing = False

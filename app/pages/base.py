@@ -5,7 +5,7 @@ Its prose and layout are the template ``static/pages/<slug>.html``.
 """
 
 from collections.abc import Hashable, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any, ClassVar
 
 from bkcore.files.limits import UPLOAD, Limits
@@ -99,7 +99,7 @@ class Page:
 
     def run_key(self, settings: Any) -> Hashable:
         fields = settings.fields()
-        return replace(settings, **{name: fields[name].default for name in self.view_only})
+        return settings.replace(**{name: fields[name].default for name in self.view_only})
 
     def finished_view(self, settings: Any, steps: int | None = None) -> tuple[View, Run | None]:
         """The whole page once its run is over, without a browser."""
@@ -114,14 +114,13 @@ class Page:
 def python_call(module: str, settings: Settings, steps: int | None, file: str = "") -> str:
     """The usual `Page.python`, for a problem module with ``prepare(settings)`` and ``start(problem)``."""
     kind = type(settings)
-    arguments = ", ".join(f"{name}={value!r}" for name, value in settings.changes().items())
     data = f", Path({file!r}).read_bytes()" if file else ""
     lines = [
         *(["from pathlib import Path", ""] if file else []),
         f"from bkcore.problems import {module}",
         f"from {kind.__module__} import {kind.__name__}",
         "",
-        f"problem = {module}.prepare({kind.__name__}({arguments}){data})",
+        f"problem = {module}.prepare({settings!r}{data})",
     ]
     if steps is not None:
         lines.append(f"run = {module}.start(problem).completed(steps={steps})")

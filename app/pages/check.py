@@ -31,9 +31,9 @@ class CheckPage(Page):
     def settle(self, settings: CheckSettings, changes: Mapping[str, str]) -> tuple[CheckSettings, list[str]]:
         # A new answer asks for a newly derived exponent, and a new parameter has another scale.
         if _QUESTIONS & set(changes):
-            settings = replace(settings, exponent=None)
+            settings = settings.replace(exponent=None)
         if "parameter" in changes:
-            settings = replace(settings, exceeds=None)
+            settings = settings.replace(exceeds=None)
         return settings.updated(changes)
 
     def prepare(self, settings: CheckSettings, upload: Upload | None) -> Samples:
@@ -44,7 +44,7 @@ class CheckPage(Page):
 
     def draw(self, settings: CheckSettings, problem: Samples) -> View:
         if settings.parameter not in problem.names or settings.parameter in problem.faults:
-            settings = replace(settings, parameter="")  # It named a column of the last file.
+            settings = settings.replace(parameter="")  # It named a column of the last file.
         usable = {name: name for name in problem.names if name not in problem.faults}
         view = View(
             {"priors": charts.priors(settings)} if settings.exponent is None else {},

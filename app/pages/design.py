@@ -61,7 +61,7 @@ class DesignPage(BandPage):
             return view | View(texts={"mode": mode}, controls=controls)
         built = html(
             "<p>The coordinates, to paste into <i>Type it</i> or the command line:</p><pre>{}</pre>",
-            exact.space.parametrisation.coordinates,
+            exact.space.parametrisation.formulas,
         )
         sketch = _sketch(exact, view.charts["density"], drawing.read_heights(settings.shape))
         # Far from the curve a low h stretches n₂ enormously, so that picture keeps to its neighbourhood.

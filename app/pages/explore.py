@@ -1,12 +1,12 @@
 """/explore: a named constraint, parametrisation and path, with chains that check the exact density."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 from functools import lru_cache
 
-from bkcore.bands.catalogue import CONSTRAINTS, PARAMETRISATIONS, PATHS
+from bkcore.bands.catalogue import CONSTRAINTS, PATHS
 from bkcore.bands.conditional import Conditional
 from bkcore.errors import InputError
+from bkcore.parametrisations import PARAMETRISATIONS
 from bkcore.problems import band
 from bkcore.settings.band import ExploreSettings
 
@@ -56,7 +56,7 @@ class ExplorePage(BandPage):
             }[name]
             if (value := getattr(settings, name)) not in valid:
                 # The second parametrisation is the first that differs from the physical one.
-                settings = replace(settings, **{name: valid[name == "parametrisation"]})  # type: ignore[arg-type]
+                settings = settings.replace(**{name: valid[name == "parametrisation"]})  # type: ignore[arg-type]
                 if name in changes:
                     refused.append(f"{name} cannot be {value!r} here; choose from {', '.join(valid)}.")
         return settings, refused
@@ -68,7 +68,7 @@ class ExplorePage(BandPage):
         return {
             name: band.solve(settings, None, parametrisation=name)
             for name in CONSTRAINTS[settings.constraint].parametrisations
-            if name not in (settings.parametrisation, "log", "power")
+            if name != settings.parametrisation and PARAMETRISATIONS[name].compared
         }
 
     def draw(self, settings: ExploreSettings, problem: Shown) -> View:

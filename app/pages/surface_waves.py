@@ -21,7 +21,7 @@ from bkcore.problems.surface_waves.findings import (
 from bkcore.problems.surface_waves.reading import Undecided
 from bkcore.problems.surface_waves.results import Misfit, misfits
 from bkcore.sampling.run import Run
-from bkcore.settings.fields import Settings
+from bkcore.settings.fields import Settings, options_of
 from bkcore.settings.surface_waves import DEFAULT_POWER, SurfaceWaveSettings
 
 from ..markup import coloured, html, note, table
@@ -79,7 +79,7 @@ class SurfaceWavePage(Page):
         }
         asking = isinstance(problem, Question) or bool(settings.first_column and not problem.synthetic)
         for name in SELECTORS:  # Never "automatic": a bare column is not guessed.
-            controls[name] = Control(not asking, {None: "Not set", **settings.fields()[name].options})
+            controls[name] = Control(not asking, {None: "Not set", **options_of(settings.fields()[name])})
         if isinstance(problem, Question):
             advice = "Choose the columns, or the wave and the velocity, in the settings."
             question = note(f"{problem.message} {advice}", "warning") + html("<pre>{}</pre>", problem.opening)

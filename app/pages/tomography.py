@@ -1,7 +1,6 @@
 """Travel-time tomography, in velocity and in slowness side by side."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 from itertools import pairwise
 from typing import Any
 
@@ -45,7 +44,7 @@ class TomographyPage(Page):
             try:
                 read(settled)
             except InputError as error:
-                settled = replace(settled, **{name: getattr(settings, name)})
+                settled = settled.replace(**{name: getattr(settings, name)})
                 messages.append(str(error))
         return settled, messages
 

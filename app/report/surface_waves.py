@@ -122,7 +122,7 @@ def _repeated(page: Shown, layers: Array, repeats: int) -> dict[str, tuple[float
     """Each other posterior's shift from velocity's in some layers, averaged over runs with new seeds."""
     names, shifts = ("slowness", "impedance"), []
     for repeat in range(repeats):
-        settings = replace(page.problem.settings, seed=(page.problem.settings.seed + repeat) % 2**31)
+        settings = page.problem.settings.replace(seed=(page.problem.settings.seed + repeat) % 2**31)
         run = start(replace(page.problem, settings=settings)).completed(page.run.steps)
         shifts.append([contrast(run, name, "velocity", layers) for name in names])
     values, errors = np.transpose(shifts)

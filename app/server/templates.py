@@ -11,6 +11,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from bkcore import __version__
 from bkcore.files.limits import MEGABYTE
+from bkcore.settings.fields import kind_of, options_of
 
 from .. import pages
 from ..charts.palette import COLOURS, MAPS, colour_map
@@ -40,6 +41,8 @@ def _environment() -> Environment:
         "version": __version__,
         "bokeh_version": bokeh.__version__,
         "megabyte": MEGABYTE,
+        "kind_of": kind_of,
+        "options_of": options_of,
     }
     return environment
 

@@ -1,17 +1,19 @@
-"""The named constraints, parametrisations and paths. All are formulas; no result is written here."""
+"""The named constraints and paths. All are formulas; no result is written here."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+
+from ..parametrisations import GARDNER, PARAMETRISATIONS, coordinates, rename, suited
 
 Box = tuple[float, float, float, float]  # lower and upper bound of the first variable, then the second
 
 
 @dataclass(frozen=True)
-class Parametrisation:
-    """New coordinates n1, n2 of the physical variables v1, v2. `a` is the power's exponent."""
+class Coordinates:
+    """New coordinates n1, n2 of the plane, as formulas of v1 and v2. `a` is the power's exponent."""
 
     label: str
-    coordinates: str
+    formulas: str
     symbols: tuple[str, str]
     units: tuple[str, str] = ("", "")
 
@@ -30,14 +32,12 @@ class Constraint:
     cells: int = 2  # each cell but the first meets the equation as v2
 
 
-PARAMETRISATIONS = {
-    "velocity": Parametrisation("Velocity", "v1, v2", ("v₁", "v₂"), ("km/s", "km/s")),
-    "slowness": Parametrisation("Slowness", "1/v1, 1/v2", ("s₁", "s₂"), ("s/km", "s/km")),
-    "w": Parametrisation("Sum and product", "v1 + v2, v1 v2", ("w₁", "w₂"), ("km/s", "km²/s²")),
-    "impedance": Parametrisation("Impedance", "v1, v1 v2", ("v", "I"), ("km/s", "km/s · g/cm³")),
-    "log": Parametrisation("Logarithm", "log(v1), log(v2)", ("ln v₁", "ln v₂")),
-    "power": Parametrisation("Power", "v1^a, v2^a", ("v₁ᵃ", "v₂ᵃ")),
-}
+def named_coordinates(name: str) -> Coordinates:
+    """One that changes the density reads v2 as the density."""
+    entry = PARAMETRISATIONS[name]
+    formulas = coordinates(name, ("v1", "v2")) if entry.density == "rho" else coordinates(name, ("v1",), "v2")
+    return Coordinates(entry.label, formulas, entry.symbols, entry.units)
+
 
 # The band is |g| < ε, where the constraint reads L = R.
 PATHS = {
@@ -48,8 +48,8 @@ PATHS = {
     "perpendicular": "l - r",  # with L − R the distance from the curve
 }
 
-_CELL_BY_CELL = ("velocity", "slowness", "log", "power")
-_TWO_VELOCITIES = ("velocity", "slowness", "w", "log", "power")
+_CELL_BY_CELL = suited(velocity=True)
+_TWO_VELOCITIES = suited(velocity=True, pair=True)
 _EQUAL = Constraint(
     "v₁ = v₂", "v1 = v2", _TWO_VELOCITIES, {**dict.fromkeys(_CELL_BY_CELL, "n1 = n2"), "w": "n1^2 = 4n2"}
 )
@@ -85,8 +85,8 @@ CONSTRAINTS = {
     "v1=v2": _EQUAL,
     "gardner": Constraint(
         "Gardner’s relation",
-        "v2 = 0.31 (1000v1)^0.25",
-        ("velocity", "impedance"),
+        rename(GARDNER, vp="v1", rho="v2"),
+        suited(density=True),
         {"velocity": "n2 = 0.31 (1000n1)^0.25", "impedance": "n2 = 0.31 n1 (1000n1)^0.25"},
         (1.0, 3.0, 1.0, 3.0),
         ("v", "ρ"),
@@ -97,9 +97,3 @@ CONSTRAINTS = {
 }
 
 READINGS = {"tie": "Tie the cells (condition)", "average": "Average the cells (push forward)"}
-SMALLEST_POWER = 1e-3  # nearer to zero, vᵃ stands for ln v, which is its limit
-
-
-def power_of(variable: str, exponent: float) -> str:
-    """The formula for a variable to a power, where the power 0 stands for the logarithm."""
-    return f"log({variable})" if abs(exponent) < SMALLEST_POWER else f"{variable}^({float(exponent)!r})"

@@ -70,7 +70,7 @@ class Conditional:
             for name, value in self.summary().items()
         }
         rows = "".join(f"<tr><th>{name}</th><td>{value}</td></tr>" for name, value in shown.items())
-        caption = html.escape(f"{self.space.constraint.label} in {self.space.parametrisation.coordinates}")
+        caption = html.escape(f"{self.space.constraint.label} in {self.space.parametrisation.formulas}")
         return f"<table><caption>{caption}</caption>{rows}</table>"
 
 

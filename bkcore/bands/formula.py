@@ -75,6 +75,21 @@ def substitute(node: Node, values: dict[str, Node]) -> Node:
     return node._replace(arguments=tuple(substitute(argument, values) for argument in node.arguments))
 
 
+def names_in(node: Node) -> set[str]:
+    """The variables that a formula uses."""
+    return {node.name} if node.kind == "name" else set().union(*map(names_in, node.arguments))
+
+
+def check_names(variables: Collection[str]) -> None:
+    """Refuse a variable's name that a formula could not hold."""
+    for name in variables:
+        if not (isinstance(name, str) and name.isidentifier()) or SYNONYMS.get(name, name) in FUNCTIONS:
+            raise InputError(
+                f"{str(name)[:30]!r} cannot name a variable: use letters, digits and _, "
+                "and no function's name."
+            )
+
+
 class _Parser:
     """Recursive descent: each method reads one level of precedence, the loosest first."""
 
@@ -84,8 +99,12 @@ class _Parser:
         self.depth = 0
 
     def _split(self) -> list[_Token]:
-        plain = "".join(letter.lower()[0] for letter in self.text.translate(_SYMBOLS))
-        names = sorted([*self.variables, *FUNCTIONS, *CONSTANTS, *SYNONYMS], key=len, reverse=True)
+        plain = _folded(self.text)
+        # Case matters only where it tells two variables apart. A variable hides a constant of its name.
+        words = {"**": "^", "==": "=", **SYNONYMS} | {_folded(name): name for name in self.variables}
+        names = sorted(
+            {*map(_folded, self.variables), *FUNCTIONS, *CONSTANTS, *SYNONYMS}, key=len, reverse=True
+        )
         pattern = re.compile(_TOKEN.format("|".join(f"{name}(?![0-9_.])" for name in names) + "|√"))
         tokens, place = [], 0
         while place < len(plain):
@@ -95,7 +114,8 @@ class _Parser:
             match = pattern.match(plain, place)
             if not match:
                 self._refuse_word(place)
-            word = {"**": "^", "==": "=", **SYNONYMS}.get(match[0], match[0])
+            typed = self.text[place : match.end()]
+            word = typed if typed in self.variables else words.get(match[0], match[0])
             tokens.append(_Token(match.lastgroup or word, word, place))
             place = match.end()
             if len(tokens) > MOST_TOKENS:
@@ -172,7 +192,7 @@ class _Parser:
         if token := self._take("name"):
             if token.text in FUNCTIONS:
                 return Node(token.text, self._bracketed(FUNCTIONS[token.text], f"( after {token.text}"))
-            if token.text in CONSTANTS:
+            if token.text in CONSTANTS and token.text not in self.variables:
                 return Node("number", value=CONSTANTS[token.text], name=token.text)
             return Node("name", name=token.text)
         return self._bracketed(1, "a number, a name or (")[0]
@@ -185,6 +205,11 @@ class _Parser:
             nodes.append(self._sum())
         self._expect(")", ")")
         return tuple(nodes)
+
+
+def _folded(text: str) -> str:
+    """In lower case and plain symbols, letter for letter."""
+    return "".join(letter.lower()[0] for letter in text.translate(_SYMBOLS))
 
 
 def _plain_number(node: Node) -> float:

@@ -12,7 +12,8 @@ from numpy.typing import ArrayLike
 
 from ..arrays import Array
 from .formula import parse_values
-from .tape import evaluate
+from .relation import Relation
+from .tape import evaluate, play_all, record
 
 
 def limit_weight(prior: ArrayLike, band_jacobian: Array) -> Array:
@@ -21,24 +22,36 @@ def limit_weight(prior: ArrayLike, band_jacobian: Array) -> Array:
         return np.asarray(prior) / np.abs(np.linalg.det(band_jacobian))
 
 
-def recipe_weight(coordinates: Sequence[str], curve: Mapping[str, str], t: ArrayLike) -> Array:
-    """q(t) for a uniform prior and the linear band in new coordinates, in up to four dimensions.
+def recipe_weight(relation: Relation, coordinates: str, free: ArrayLike) -> Array:
+    """q(t) for a uniform prior and the linear band in new coordinates n = T(m), at t of shape (..., free).
 
-    `curve` gives each physical variable as a formula of the first, whose values are `t`. The band
-    is gₖ = nₖ − fₖ(n₁), which is the recipe of Zhao, Curtis & Mosegaard's equations 5 and 6.
+    This is the recipe of Zhao, Curtis & Mosegaard's equations 5 and 6, for any number of variables:
+
+        q(t) ∝ |det ∂n_free/∂t| / |det ∂T/∂m|,
+
+    where n_free are the new coordinates that stand in the free variables' places. `coordinates` has a
+    formula for each variable, in their order, such as "1/vp, 1/vs, rho".
     """
-    free = next(iter(curve))
-    points, velocity = _on_arrays(list(curve.values()), {free: t})
-    _, jacobian = _on_arrays(coordinates, dict(zip(curve, np.moveaxis(points, -1, 0), strict=True)))
-    tangent = jacobian @ velocity
-    band_jacobian = jacobian[..., 1:, :] - tangent[..., 1:, :] / tangent[..., :1, :] * jacobian[..., :1, :]
-    return limit_weight(1.0, band_jacobian[..., 1:])
+    along, jacobian = jacobians(relation, coordinates, free)
+    return limit_weight(np.abs(np.linalg.det(along)), jacobian)
+
+
+def unconditioned_weight(relation: Relation, coordinates: str, free: ArrayLike) -> Array:
+    """|det ∂n_free/∂t|: the prior of someone who samples n_free uniformly and computes the rest."""
+    return np.abs(np.linalg.det(jacobians(relation, coordinates, free)[0]))
+
+
+def jacobians(relation: Relation, coordinates: str, free: ArrayLike) -> tuple[Array, Array]:
+    """∂n_free/∂t and ∂T/∂m, on the relation."""
+    points, tangent = relation.at(free)
+    names = relation.variables
+    tape = record(parse_values(coordinates, names, "parametrisation", len(names)), names)
+    _, jacobian = play_all(tape, len(names), points)
+    with np.errstate(invalid="ignore"):
+        return jacobian[..., relation.free_places, :] @ tangent, jacobian
 
 
 def volume_factor(coordinates: Sequence[str], values: Mapping[str, ArrayLike]) -> Array:
     """|det ∂n/∂m|: a prior uniform in the new coordinates, per unit of the physical ones."""
-    return np.abs(np.linalg.det(_on_arrays(coordinates, values)[1]))
-
-
-def _on_arrays(formulas: Sequence[str], values: Mapping[str, ArrayLike]) -> tuple[Array, Array]:
-    return evaluate(parse_values(", ".join(formulas), tuple(values), "formula", len(formulas)), dict(values))
+    nodes = parse_values(", ".join(coordinates), tuple(values), "formula", len(coordinates))
+    return np.abs(np.linalg.det(evaluate(nodes, dict(values))[1]))

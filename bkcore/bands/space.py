@@ -7,8 +7,9 @@ import numpy as np
 
 from ..arrays import Array
 from ..errors import InputError
+from ..parametrisations import PARAMETRISATIONS, SMALLEST_POWER
 from .band import DISTANCE, FORMULA, SOLVED_FOR_FIRST, SOLVED_FOR_SECOND, Band
-from .catalogue import CONSTRAINTS, PARAMETRISATIONS, PATHS, SMALLEST_POWER, Box, Constraint, Parametrisation
+from .catalogue import CONSTRAINTS, PATHS, Box, Constraint, Coordinates, named_coordinates
 from .curve import VARIABLES, Curve, read_curve
 from .formula import Node, parse_equation, parse_values, substitute
 from .tape import record
@@ -20,7 +21,7 @@ _BAD_PRIOR = "The prior must be a finite number, and not negative, everywhere in
 @dataclass(frozen=True, eq=False)
 class Space:
     constraint: Constraint
-    parametrisation: Parametrisation
+    parametrisation: Coordinates
     curve: Curve
     coordinates: tuple[Node, ...]  # n1 and n2, of v1 and v2
     prior: Node
@@ -51,7 +52,7 @@ def build_space(
     system = _find_parametrisation(name, parametrisation, rule)
     curve = read_curve(rule.equation, rule.box)
     exponent = {"a": Node("number", value=power)}
-    coordinates = parse_values(system.coordinates, (*VARIABLES, "a"), "parametrisation", 2)
+    coordinates = parse_values(system.formulas, (*VARIABLES, "a"), "parametrisation", 2)
     coordinates = tuple(substitute(node, exponent) for node in coordinates)
     (density,) = parse_values(prior, VARIABLES, "prior")
     if rule.cells > 2 and density.kind != "number":
@@ -85,17 +86,17 @@ def _checked_box(box: Box) -> Box:
     return values[0], values[1], values[2], values[3]
 
 
-def _find_parametrisation(name: str, typed: str, rule: Constraint) -> Parametrisation:
+def _find_parametrisation(name: str, typed: str, rule: Constraint) -> Coordinates:
     if name == "velocity":
-        return replace(PARAMETRISATIONS[name], symbols=rule.symbols, units=rule.units)
+        return replace(named_coordinates(name), symbols=rule.symbols, units=rule.units)
     if name in rule.parametrisations:
-        return PARAMETRISATIONS[name]
+        return named_coordinates(name)
     if name in PARAMETRISATIONS or "," not in typed or rule.cells > 2:
         formulas = "" if rule.cells > 2 else ", or two formulas such as “log(v1), log(v2)”"
         raise InputError(
             f"The parametrisation here must be one of {', '.join(rule.parametrisations)}{formulas}."
         )
-    return Parametrisation("Your coordinates", typed, ("n₁", "n₂"))
+    return Coordinates("Your coordinates", typed, ("n₁", "n₂"))
 
 
 def _check_prior(curve: Curve, density: Node) -> None:

@@ -1,6 +1,6 @@
 """Trees flattened to a tape, which one kernel runs with dual numbers: a new formula needs no compile.
 
-A register holds a value and its derivatives along two directions. The first `INPUTS` registers are the
+A register holds a value and its derivatives along two directions. The first registers are the
 variables, each row of the tape fills the next one, and the last rows are the results.
 """
 
@@ -14,7 +14,7 @@ from ..arrays import Array
 from ..jit import kernel
 from .formula import Node
 
-INPUTS = 4
+LEAST_INPUTS = 4  # A band's tapes share registers, and must leave its x, y, L and R alone.
 _KINDS = (
     "number copy + - * / ^ atan2 min max negate log log10 exp sqrt abs sin cos tan asin acos atan tanh ramp"
 )
@@ -24,23 +24,27 @@ EXP, SQRT, ABS, SIN, COS, TAN, ASIN, ACOS, ATAN, TANH, RAMP = range(13, 24)
 
 
 def record(results: Sequence[Node], variables: Sequence[str]) -> Array:
-    """Rows of (operation, first register, second register, number). Repeated parts are run once."""
+    """Rows of (operation, first register, second register, number, own register). Repeats are run once."""
+    inputs = max(LEAST_INPUTS, len(variables))
     rows: dict[tuple[float, ...], int] = {}
+    seen: dict[int, int] = {}  # Substitution shares subtrees; walking each again could take for ever.
 
     def register(node: Node) -> int:
         if node.kind == "name":
             return variables.index(node.name)
-        sources = [0, 0]
-        for index, argument in enumerate(node.arguments):
-            sources[index:] = [register(argument)] * (2 - index)
-        return rows.setdefault((_CODES[node.kind], *sources, node.value), INPUTS + len(rows))
+        if id(node) not in seen:
+            sources = [0, 0]
+            for index, argument in enumerate(node.arguments):
+                sources[index:] = [register(argument)] * (2 - index)
+            seen[id(node)] = rows.setdefault((_CODES[node.kind], *sources, node.value), inputs + len(rows))
+        return seen[id(node)]
 
     copies = [(COPY, source, source, 0.0) for source in map(register, results)]
-    return np.array([*rows, *copies], dtype=float)
+    return np.array([(*row, own) for own, row in enumerate([*rows, *copies], inputs)], dtype=float)
 
 
 def registers_for(*tapes: Array) -> Array:
-    return np.zeros((INPUTS + max(map(len, tapes)), 3))
+    return np.zeros((1 + int(max(tape[-1, -1] for tape in tapes)), 3))
 
 
 @kernel(_nrt=False)
@@ -82,6 +86,7 @@ def _operate(code: int, a: float, b: float) -> tuple[float, float, float]:
 @kernel(_nrt=False)
 def play(tape: Array, registers: Array) -> int:
     """Run the tape on the inputs already in `registers`; return the last result's register."""
+    inputs = int(tape[0, 4])
     for row in range(len(tape)):
         code, first, second = int(tape[row, 0]), int(tape[row, 1]), int(tape[row, 2])
         a, b = registers[first, 0], registers[second, 0]
@@ -103,13 +108,13 @@ def play(tape: Array, registers: Array) -> int:
             value, by_a, by_b = _operate(code, a, b)
             if code == POWER and (registers[second, 1] != 0.0 or registers[second, 2] != 0.0):
                 by_b = value * np.log(a)
-        registers[INPUTS + row, 0] = value
+        registers[inputs + row, 0] = value
         for direction in (1, 2):
             # An infinite slope times a zero change is still no change.
             along_a, along_b = registers[first, direction], registers[second, direction]
             change = by_a * along_a if along_a != 0.0 else 0.0
-            registers[INPUTS + row, direction] = change + (by_b * along_b if along_b != 0.0 else 0.0)
-    return INPUTS + len(tape) - 1
+            registers[inputs + row, direction] = change + (by_b * along_b if along_b != 0.0 else 0.0)
+    return inputs + len(tape) - 1
 
 
 @kernel(_nrt=False)
@@ -135,11 +140,16 @@ def _play_all(tape: Array, registers: Array, points: Array, out: Array) -> None:
                     out[point, result, axis + direction] = registers[first + result, direction]
 
 
-def evaluate(results: Sequence[Node], values: dict[str, ArrayLike]) -> tuple[Array, Array]:
-    """The formulas on arrays: values (..., results), and the Jacobian (..., results, variables)."""
-    points = np.stack(np.broadcast_arrays(*values.values()), axis=-1).astype(float, order="C")
-    tape, flat = record(results, list(values)), points.reshape(-1, len(values))
-    out = np.empty((len(flat), len(results), 1 + len(values)))
+def play_all(tape: Array, results: int, points: Array) -> tuple[Array, Array]:
+    """A tape at points (..., variables): values (..., results) and the Jacobian (..., results, variables)."""
+    flat = np.array(points, float, order="C").reshape(-1, points.shape[-1])
+    out = np.empty((len(flat), results, 1 + flat.shape[1]))
     _play_all(tape, registers_for(tape), flat, out)
     out = out.reshape(*points.shape[:-1], *out.shape[1:])
     return out[..., 0], out[..., 1:]
+
+
+def evaluate(results: Sequence[Node], values: dict[str, ArrayLike]) -> tuple[Array, Array]:
+    """`play_all` for formulas, and arrays by name."""
+    points = np.stack(np.broadcast_arrays(*values.values()), axis=-1)
+    return play_all(record(results, list(values)), len(results), points)

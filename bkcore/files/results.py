@@ -4,7 +4,6 @@ import csv
 import io
 import json
 from collections.abc import Iterable, Sequence
-from dataclasses import asdict
 from typing import Any
 
 import numpy as np
@@ -17,7 +16,12 @@ FORMAT = 1
 
 
 def provenance(settings: Settings, run: Run | None) -> dict[str, Any]:
-    facts = {"program": "bk-explorer", "version": __version__, "format": FORMAT, "settings": asdict(settings)}
+    facts = {
+        "program": "bk-explorer",
+        "version": __version__,
+        "format": FORMAT,
+        "settings": settings.values(),
+    }
     return facts | (
         {"steps": run.steps, "converged": run.converged, "warming_up": run.warming_up} if run else {}
     )

@@ -8,13 +8,13 @@ from numpy.typing import ArrayLike
 from ..arrays import Array
 from ..errors import InputError
 from ..jit import kernel
+from ..parametrisations import VP_OVER_VS
 from .layers import COLUMNS, gardner, set_layer
 from .modes import cold_start, frequency_blocks, velocity
 from .vectors import load, store
 
 WAVES = ("love", "rayleigh")
 KINDS = ("phase", "group")
-VP_OVER_VS = 1.73
 LEAST_VP_OVER_VS = math.sqrt(4 / 3)  # below it the bulk modulus is negative
 PRECISION = 1e-9
 

@@ -1,6 +1,6 @@
 """A band closing on a constraint (Zhao, Curtis & Mosegaard, sections 2 and 4)."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 from ..bands.conditional import Conditional, conditional
@@ -24,9 +24,9 @@ class BandProblem:
 def prepare(settings: BandSettings) -> BandProblem:
     """The exact density. A `shape` replaces the parametrisation, path and prior with those that yield it."""
     if settings.shape:
-        plain = replace(settings, parametrisation="velocity", path="linear", prior="1", shape="")
+        plain = settings.replace(parametrisation="velocity", path="linear", prior="1", shape="")
         coordinates = coordinates_for(solve(plain, None).space.curve, read_heights(settings.shape))
-        return BandProblem(settings, solve(replace(plain, parametrisation=coordinates), settings.epsilon))
+        return BandProblem(settings, solve(plain.replace(parametrisation=coordinates), settings.epsilon))
     return BandProblem(settings, solve(settings, settings.epsilon))
 
 
@@ -40,7 +40,7 @@ def solve(settings: BandSettings, epsilon: float | None, **changes: str) -> Cond
 def start(problem: BandProblem) -> Run:
     """Chains on the full-space prior inside the band; for the limit, inside the thinnest band."""
     if problem.settings.epsilon is None:
-        problem = prepare(replace(problem.settings, epsilon=THINNEST))
+        problem = prepare(problem.settings.replace(epsilon=THINNEST))
     target = band_target(problem.exact)
     plan = Plan(_WARMUP_DRAWS * target.thin, _MOST_DRAWS * target.thin, ess=3000.0)
     return Run.start({"band": target}, plan, problem.settings.seed)

@@ -1,16 +1,14 @@
 """Settings of a band closing on a constraint: named, as in the explorer, or typed."""
 
-from dataclasses import dataclass
-
-from ..bands.catalogue import CONSTRAINTS, PARAMETRISATIONS, PATHS, READINGS
+from ..bands.catalogue import CONSTRAINTS, PATHS, READINGS
 from ..bands.formula import LONGEST
+from ..parametrisations import PARAMETRISATIONS
 from .fields import Settings, choice, flag, number, seed, text
 
 THINNEST = 1e-6
 _EPSILON = {"label": "Band half-width ε", "help": "The band is |g| < ε; without it, the limit ε → 0."}
 
 
-@dataclass(frozen=True)
 class BandSettings(Settings):
     constraint: str = text(
         "v1=2v2", label="Constraint", help=f"One of {', '.join(CONSTRAINTS)}, or an equation in v1 and v2."
@@ -44,7 +42,6 @@ class BandSettings(Settings):
     seed: int = seed()
 
 
-@dataclass(frozen=True)
 class ExploreSettings(BandSettings):
     constraint: str = choice(
         "v1=2v2",
@@ -69,7 +66,6 @@ class ExploreSettings(BandSettings):
     )
 
 
-@dataclass(frozen=True)
 class DesignSettings(BandSettings):
     epsilon: float = number(
         0.1, THINNEST, 1.0, log=True, label=_EPSILON["label"], help="The band is |g| < ε."

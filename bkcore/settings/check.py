@@ -1,13 +1,10 @@
 """The settings of "Am I affected?"."""
 
-from dataclasses import dataclass
-
 from .fields import Settings, choice, number, text
 
 _PRIORS = {"velocity": "Velocity", "slowness": "Slowness", "log": "Log velocity", "impedance": "Impedance"}
 
 
-@dataclass(frozen=True)
 class CheckSettings(Settings):
     sampled: str = choice(
         "velocity",

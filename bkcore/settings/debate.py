@@ -1,13 +1,10 @@
 """Settings of the note's demonstrations, in the order of the page."""
 
-from dataclasses import dataclass
-
 from .fields import Settings, choice, flag, integer, number
 
 MOST_RAYS = 64
 
 
-@dataclass(frozen=True)
 class DebateSettings(Settings):
     slices: int = integer(16, 8, 80, label="Slices", help="About how many lines of each family are mixed.")
     edit: bool = flag(

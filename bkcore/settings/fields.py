@@ -1,67 +1,20 @@
-"""Settings as frozen dataclasses whose fields know their bounds, unit and help text.
+"""Settings as `param` classes, whose parameters know their bounds, unit and help text.
 
 A page's widgets, its link, a command's options and the Python API all read these declarations.
 """
 
-import dataclasses
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
-from typing import Any, Literal, Self
+from functools import cache
+from typing import Any, Self
+
+import param
 
 from ..errors import InputError
 
-_TRUTH = {
-    "true": True,
-    "1": True,
-    "yes": True,
-    "on": True,
-    "false": False,
-    "0": False,
-    "no": False,
-    "off": False,
-}
+_TRUTH = dict.fromkeys(("true", "1", "yes", "on"), True) | dict.fromkeys(("false", "0", "no", "off"), False)
 
-
-@dataclass(frozen=True)
-class Field:
-    kind: Literal["number", "integer", "choice", "flag", "text"]
-    default: Any  # None means automatic, and is then a valid value
-    label: str
-    help: str
-    unit: str = ""
-    lower: float = 0.0
-    upper: float = 0.0  # for text, the most characters
-    log: bool = False  # the slider's scale
-    options: Mapping[Any, str] = dataclasses.field(default_factory=dict)  # value -> label
-
-    def clean(self, name: str, value: Any) -> Any:
-        """The valid value that `value`, typed or as text, stands for."""
-        written = "" if value is None else str(value).strip()
-        if self.default is None and written.lower() in ("", "auto"):
-            return None
-        if self.kind == "text":
-            if len(written) > self.upper:
-                raise InputError(f"{name} has {len(written)} characters; the limit is {self.upper:g}.")
-            return written
-        known = _TRUTH if self.kind == "flag" else {str(option).lower(): option for option in self.options}
-        if self.kind in ("flag", "choice"):
-            if written.lower() not in known:
-                raise InputError(f"{name} must be one of {', '.join(known)}, not {written[:40]!r}.")
-            return known[written.lower()]
-        try:
-            number = float(written.replace("−", "-"))
-        except ValueError:
-            number = math.nan
-        if not self.lower <= number <= self.upper or (self.kind == "integer" and number % 1):
-            noun = "a whole number" if self.kind == "integer" else "a number"
-            limits = f"from {self.lower:.10g} to {self.upper:.10g} {self.unit}".strip()
-            raise InputError(f"{name} must be {noun} {limits}, not {written[:40]!r}.")
-        return int(number) if self.kind == "integer" else number
-
-
-def _declare(field: Field) -> Any:
-    return dataclasses.field(default=field.default, metadata={"field": field})
+# In each declaration below, a default of None means automatic, and None is then a valid value.
 
 
 def number(
@@ -74,40 +27,114 @@ def number(
     unit: str = "",
     log: bool = False,
 ) -> Any:
-    return _declare(Field("number", default, label, help, unit, lower, upper, log))
+    """`log` asks for a slider with a logarithmic scale."""
+    return _declare(param.Number, default, label, help, {"unit": unit, "log": log}, bounds=(lower, upper))
 
 
 def integer(default: int | None, lower: int, upper: int, *, label: str, help: str, unit: str = "") -> Any:
-    return _declare(Field("integer", default, label, help, unit, lower, upper))
+    return _declare(param.Integer, default, label, help, {"unit": unit}, bounds=(lower, upper))
 
 
 def choice(default: Any, options: Mapping[Any, str], *, label: str, help: str) -> Any:
-    return _declare(Field("choice", default, label, help, options=options))
+    """`options` maps each value to its label."""
+    automatic = {"Automatic": None} if default is None else {}
+    objects = automatic | {shown: value for value, shown in options.items()}
+    return _declare(param.Selector, default, label, help, {}, objects=objects)
 
 
 def flag(default: bool, *, label: str, help: str) -> Any:
-    return _declare(Field("flag", default, label, help))
+    return _declare(param.Boolean, default, label, help, {})
 
 
 def text(default: str, longest: int = 200, *, label: str, help: str) -> Any:
-    return _declare(Field("text", default, label, help, upper=longest))
+    return _declare(
+        param.String, default, label, help, {"longest": longest}, regex=rf"(?s)\A.{{0,{longest}}}\Z"
+    )
 
 
 def seed() -> Any:
     return integer(1, 0, 2**31 - 1, label="Seed", help="The same seed gives the same draws.")
 
 
-@dataclass(frozen=True)
-class Settings:
-    """The base of each problem's settings. An instance is always within bounds, and hashable."""
+def _declare(kind: Any, default: Any, label: str, help: str, metadata: dict[str, Any], **limits: Any) -> Any:
+    metadata = {"unit": "", "log": False} | metadata
+    return kind(
+        default=default, label=label, doc=help, allow_None=default is None, metadata=metadata, **limits
+    )
 
-    def __post_init__(self) -> None:
-        for name, field in self.fields().items():
-            object.__setattr__(self, name, field.clean(public_name(name), getattr(self, name)))
+
+def kind_of(field: param.Parameter) -> str:
+    """One of "Number", "Integer", "Selector", "Boolean" and "String"."""
+    return type(field).__name__
+
+
+def options_of(field: Any) -> dict[Any, str]:
+    """A choice's values and their labels, "automatic" aside; nothing for any other setting."""
+    labelled = field.get_range() if kind_of(field) == "Selector" else {}
+    return {value: label for label, value in labelled.items() if value is not None}
+
+
+def range_of(field: Any) -> str:
+    """A number's bounds in words, such as "0.02 to 2 s"."""
+    return "{:.10g} to {:.10g} {}".format(*field.bounds, field.metadata["unit"]).strip()
+
+
+def clean(field: Any, name: str, value: Any) -> Any:
+    """The valid value that `value`, typed or as text, stands for. `name` is for the message."""
+    kind, written = kind_of(field), "" if value is None else str(value).strip()
+    if field.default is None and written.lower() in ("", "auto"):
+        return None
+    if kind == "String":
+        if len(written) > field.metadata["longest"]:
+            raise InputError(
+                f"{name} has {len(written)} characters; the limit is {field.metadata['longest']}."
+            )
+        return written
+    if kind in ("Boolean", "Selector"):
+        known = _TRUTH if kind == "Boolean" else {str(option).lower(): option for option in options_of(field)}
+        if written.lower() not in known:
+            raise InputError(f"{name} must be one of {', '.join(known)}, not {written[:40]!r}.")
+        return known[written.lower()]
+    try:
+        number = float(written.replace("−", "-"))
+    except ValueError:
+        number = math.nan
+    if not field.bounds[0] <= number <= field.bounds[1] or (kind == "Integer" and number % 1):
+        noun = "a whole number" if kind == "Integer" else "a number"
+        raise InputError(f"{name} must be {noun} from {range_of(field)}, not {written[:40]!r}.")
+    return int(number) if kind == "Integer" else number
+
+
+class Settings(param.Parameterized):
+    """The base of each problem's settings. An instance is always within bounds.
+
+    The constructor takes values or their text, by name or in the order declared. Instances compare and
+    hash by value, so one that widgets can change is copied, with `replace`, before it keys a cache.
+    """
+
+    def __init__(self, *ordered: Any, **named: Any) -> None:
+        fields = self.fields()
+        given = dict(zip(fields, ordered, strict=False), **named)
+        if len(given) < len(ordered) + len(named) or given.keys() - fields.keys():
+            raise TypeError(f"{type(self).__name__} takes each of these at most once: {', '.join(fields)}.")
+        super().__init__(**{name: clean(fields[name], public_name(name), given[name]) for name in given})
 
     @classmethod
-    def fields(cls) -> dict[str, Field]:
-        return {field.name: field.metadata["field"] for field in dataclasses.fields(cls)}
+    @cache
+    def fields(cls) -> dict[str, Any]:
+        """The declarations, in order."""
+        return {name: field for name, field in cls.param.objects(instance=False).items() if name != "name"}
+
+    def values(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in self.fields()}
+
+    def changes(self) -> dict[str, Any]:
+        """The settings that differ from their defaults."""
+        return {name: value for name, value in self.values().items() if value != self.fields()[name].default}
+
+    def replace(self, **changes: Any) -> Self:
+        """A copy, with these changes."""
+        return type(self)(**self.changes() | changes)
 
     def updated(self, values: Mapping[str, Any]) -> tuple[Self, list[str]]:
         """Take the good ones among untrusted values; give a message for each of the others."""
@@ -117,15 +144,20 @@ class Settings:
             try:
                 if name not in fields:
                     raise InputError(f"There is no setting called {key[:40]!r}.")
-                good[name] = fields[name].clean(public_name(name), value)
+                good[name] = clean(fields[name], public_name(name), value)
             except InputError as error:
                 messages.append(str(error))
-        return replace(self, **good), messages
+        return self.replace(**good), messages
 
-    def changes(self) -> dict[str, Any]:
-        """The settings that differ from their defaults."""
-        values = dataclasses.asdict(self)
-        return {name: values[name] for name, field in self.fields().items() if values[name] != field.default}
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Settings) and type(other) is type(self) and other.values() == self.values()
+
+    def __hash__(self) -> int:
+        return hash((type(self), *self.values().values()))
+
+    def __repr__(self) -> str:
+        arguments = ", ".join(f"{name}={value!r}" for name, value in self.changes().items())
+        return f"{type(self).__name__}({arguments})"
 
 
 def public_name(name: str) -> str:

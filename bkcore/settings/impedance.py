@@ -1,11 +1,8 @@
 """Settings of the impedance inversion."""
 
-from dataclasses import dataclass
-
 from .fields import Settings, choice, number, seed
 
 
-@dataclass(frozen=True)
 class ImpedanceSettings(Settings):
     layers: int = choice(
         1, {1: "The lower layer", 2: "Both layers"}, label="Unknown", help="How many layers are unknown."

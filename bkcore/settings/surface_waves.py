@@ -1,6 +1,5 @@
 """Settings of the surface-wave inversion. Those left automatic follow the curve's own scale."""
 
-from dataclasses import dataclass
 from typing import Any
 
 from ..files.columns import CHOICES
@@ -26,7 +25,6 @@ def _column(role: str, label: str) -> Any:
     return choice(None, options, label=label, help=f"{label} of a table that has no header.")
 
 
-@dataclass(frozen=True)
 class SurfaceWaveSettings(Settings):
     experiment: str = choice("compare", EXPERIMENTS, label="Experiment", help="Which inversions to run.")
     power: float = number(
@@ -84,8 +82,8 @@ class SurfaceWaveSettings(Settings):
     vp_vs: float = number(1.73, 1.3, 8, label="vp/vs", help="The ratio that the constraint fixes.")
     seed: int = seed()
 
-    def __post_init__(self) -> None:
+    def __init__(self, *ordered: Any, **named: Any) -> None:
         """A power or a wish, given with the default experiment, means the experiment that uses it."""
-        super().__post_init__()
+        super().__init__(*ordered, **named)
         if self.experiment == "compare" and (self.wanted is not None or self.power != DEFAULT_POWER):
-            object.__setattr__(self, "experiment", "power" if self.wanted is None else "design")
+            self.experiment = "power" if self.wanted is None else "design"

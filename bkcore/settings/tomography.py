@@ -1,13 +1,10 @@
 """Settings of the travel-time tomography."""
 
-from dataclasses import dataclass
-
 from .fields import Settings, choice, flag, integer, number, seed, text
 
 MOST_STATIONS = 32
 
 
-@dataclass(frozen=True)
 class TomographySettings(Settings):
     stations: int = integer(16, 0, MOST_STATIONS, label="Stations", help="How many stand on the ring.")
     layout: str = choice(

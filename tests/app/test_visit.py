@@ -18,7 +18,7 @@ from bkapp.live.frames import MOST_UNSEEN
 from bkapp.live.visit import Visit
 from bkapp.pages.explore import ExplorePage
 from bkcore.sampling.run import Run
-from bkcore.settings.fields import public_name
+from bkcore.settings.fields import kind_of, options_of, public_name
 
 
 @pytest.fixture(scope="module")
@@ -196,11 +196,11 @@ AWKWARD += [
 def values(field):
     """Mostly valid values and their extremes, which reach the computation."""
     valid = st.text(max_size=12)
-    if field.kind in ("number", "integer"):
-        between = st.floats if field.kind == "number" else st.integers
-        valid = st.sampled_from([field.lower, field.upper]) | between(field.lower, field.upper)
-    elif field.kind != "text":
-        valid = st.sampled_from(list(field.options) or [True, False])
+    if kind_of(field) in ("Number", "Integer"):
+        between = st.floats if kind_of(field) == "Number" else st.integers
+        valid = st.sampled_from(field.bounds) | between(*field.bounds)
+    elif kind_of(field) != "String":
+        valid = st.sampled_from(list(options_of(field)) or [True, False])
     return st.one_of(valid, valid.map(str), st.sampled_from(AWKWARD))
 
 

@@ -1,5 +1,3 @@
-from dataclasses import replace
-
 import numpy as np
 import pytest
 
@@ -41,7 +39,7 @@ def test_chains_in_the_band_agree_with_the_exact_density(settings):
 
 def test_chains_disagree_with_another_parametrisation():
     settings = BandSettings("v1=2v2", "slowness", epsilon=1e-6)
-    assert errors_off(settings, band.prepare(replace(settings, parametrisation="log")).exact)[0] > 8
+    assert errors_off(settings, band.prepare(settings.replace(parametrisation="log")).exact)[0] > 8
 
 
 @pytest.mark.parametrize("constraint", ["v1=2v2", "v2 = v1^2/3", "v1 = 1.2"])
@@ -52,6 +50,5 @@ def test_drawn_coordinates_yield_the_drawing_and_can_be_typed_back(constraint):
     assert density / density[1] == pytest.approx(heights, abs=5e-4)
     assert not exact.space.folds
     assert (
-        band.prepare(BandSettings(constraint, exact.space.parametrisation.coordinates)).exact.mean
-        == exact.mean
+        band.prepare(BandSettings(constraint, exact.space.parametrisation.formulas)).exact.mean == exact.mean
     )

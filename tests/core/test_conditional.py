@@ -11,7 +11,9 @@ from scipy.optimize import brentq
 from bkcore import InputError, conditional
 from bkcore.bands.catalogue import CONSTRAINTS
 from bkcore.bands.density import divergence
+from bkcore.bands.relation import read_relation
 from bkcore.bands.rule import recipe_weight
+from bkcore.parametrisations import RELATIONS
 
 # Worked out apart from the product: limits from symbolic derivatives, finite bands by counting grid points.
 REFERENCE = list(csv.DictReader(Path(__file__).with_name("conditionals.csv").read_text().splitlines()))
@@ -137,7 +139,9 @@ def test_a_power_gives_the_density_that_the_recipe_does(power):
     ],
 )
 def test_the_rule_in_three_dimensions(coordinates, exponent):
-    weight = recipe_weight(coordinates, {"vs": "vs", "vp": "1.73vs", "rho": "0.31(1730vs)^0.25"}, [1.5, 3.0])
+    weight = recipe_weight(
+        read_relation(RELATIONS["gardner"], ("vp", "vs", "rho")), ", ".join(coordinates), [[1.5], [3.0]]
+    )
     assert np.log2(weight[1] / weight[0]) == pytest.approx(exponent, abs=1e-12)
 
 

@@ -10,8 +10,8 @@ from typing import Literal
 import numpy as np
 
 from ...arrays import Array
-from ...bands.catalogue import power_of
 from ...bands.rule import volume_factor
+from ...parametrisations import coordinates
 from ..quadrature import Tabulated, minimum, normalised
 from .cells import BOUNDS, SIGMA, TIMES, VELOCITIES, likelihood, travel_time, uniform
 
@@ -38,7 +38,7 @@ class Report:
 
     def slope(self, time: Array | float) -> Array:
         """|dx/dt| at a time in s."""
-        return volume_factor([power_of("t", self.power)], {"t": time})
+        return volume_factor([coordinates("power", ["t"], power=self.power)], {"t": time})
 
     def likelihood(self, velocity: Array, time: float, sigma: Array | float = SIGMA) -> Array:
         """The density of the reported datum, per unit x."""

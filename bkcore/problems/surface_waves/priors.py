@@ -1,11 +1,11 @@
 """The parametrisations, and the prior on vs that the rule gives each along the constraint."""
 
 from collections.abc import Callable
-from functools import partial
 
 from ...arrays import Array
-from ...bands.catalogue import power_of
+from ...bands.relation import read_relation
 from ...bands.rule import recipe_weight
+from ...parametrisations import coordinates, fixed_ratio
 
 PARAMETRISATIONS: dict[str, tuple[str, ...]] = {
     "velocity": ("vp", "vs", "rho"),
@@ -16,7 +16,7 @@ PAPER_POWERS = (2.0, 1.0, 0.5, -0.5, -1.0, -2.0)  # Figure 22
 
 
 def with_power(power: float) -> tuple[str, ...]:
-    return power_of("vp", power), power_of("vs", power), "rho"
+    return tuple(coordinates("power", ("vp", "vs"), "rho", power).split(", "))
 
 
 def power_name(power: float) -> str:
@@ -25,5 +25,5 @@ def power_name(power: float) -> str:
 
 def prior(coordinates: tuple[str, ...], vp_vs: float) -> Callable[[Array], Array]:
     """The unnormalised density of vs, once vp = (vp/vs) × vs and Gardner's relation are imposed."""
-    constraint = {"vs": "vs", "vp": f"{vp_vs!r}*vs", "rho": f"0.31*(1000*{vp_vs!r}*vs)^0.25"}
-    return partial(recipe_weight, coordinates, constraint)
+    relation = read_relation(fixed_ratio(vp_vs), ("vp", "vs", "rho"))
+    return lambda vs: recipe_weight(relation, ", ".join(coordinates), vs[..., None])
