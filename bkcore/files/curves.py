@@ -1,5 +1,6 @@
-"""A user's dispersion curve, from SURF96 or delimited text."""
+"""A user's dispersion curve, from SURF96, a Dinver target or delimited text."""
 
+import io
 from dataclasses import dataclass, replace
 from os import PathLike
 
@@ -7,13 +8,21 @@ import numpy as np
 
 from ..arrays import Array
 from ..errors import InputError
+from .curve_table import read_curve_table
+from .dinver import is_target, read_target
+from .layout import text_lines
 from .limits import CURVE, read_bytes
-from .picks import Pick, read_picks
+from .picks import Pick, Picks
+from .surf96 import is_surf96, read_surf96
 
 DEFAULT_ERROR = 4.0  # Per cent of each velocity, as in Zhao, Curtis & Mosegaard.
 # Wider than anything measured in the Earth: a value outside is a wrong unit.
 PERIODS = (1e-6, 1e4)  # s
 VELOCITIES = (0.005, 20.0)  # km/s
+
+
+class ChoiceNeeded(InputError):
+    """The wave and kind asked for do not single out one of the file's curves."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,10 +51,11 @@ def read_dispersion(
     kind: str | None = None,
     error: float | None = None,
 ) -> Curve:
-    """Read a dispersion curve, in s and km/s, from a SURF96 file or a table.
+    """Read a dispersion curve, in s and km/s, from a SURF96 file, a Dinver target or a table.
 
     ``columns`` says what a table holds where its header does not: ``"frequency:Hz,velocity:m/s,error:%"``.
-    ``wave`` (love, rayleigh) and ``kind`` (phase, group) pick one of several curves.
+    ``wave`` (love, rayleigh) and ``kind`` (phase, group) pick one of several curves, or name
+    a curve that the file does not.
     ``error`` replaces the file's errors by that percentage of each velocity.
     """
     return parse_dispersion(read_bytes(path, CURVE), columns=columns, wave=wave, kind=kind, error=error)
@@ -64,35 +74,57 @@ def parse_dispersion(
         raise InputError("The wave must be love or rayleigh, and the kind phase or group.")
     if error is not None and not 0 < error <= 100:
         raise InputError(f"The error must be above 0 and at most 100 per cent, not {error:g}.")
-    groups, notes = _groups(data, columns)
+    read = _read(data, columns)
+    groups, notes = _groups(read), read.notes
     chosen = [picks for picks in groups if _agree(picks[0].wave, wave) and _agree(picks[0].kind, kind)]
     if len(chosen) != 1:
         found = "; ".join(_curve(picks, notes, error).label for picks in groups)
-        fault = "several curves, so choose the wave and the kind" if chosen else f"no {_name(wave, kind)}"
-        raise InputError(f"The file holds {fault}. Found: {found}.")
+        if not chosen:
+            fault = f"no {_name(wave, kind)}" + " of the fundamental mode" * bool(read.overtones)
+        elif wave and kind:
+            fault = (
+                "several curves that it does not tell apart, so name each one's wave and kind in a comment"
+            )
+        else:
+            fault = "several curves, so choose the wave and the kind"
+        raise ChoiceNeeded(f"The file holds {fault}. Found: {found}.")
+    has_errors = any(pick.sigma for pick in chosen[0])
     for pick in chosen[0]:
-        _check(pick, check_error=error is None)
+        _check(pick, check_error=error is None and has_errors)
     curve = _curve(chosen[0], notes, error)
     return replace(curve, wave=curve.wave or wave, kind=curve.kind or kind)
 
 
 def find_curves(data: bytes | str, columns: str = "") -> list[Curve]:
     """Every curve in a file, to pick from. `parse_dispersion` checks the values of the one picked."""
-    groups, notes = _groups(data, columns)
-    return [_curve(picks, notes, None) for picks in groups]
+    read = _read(data, columns)
+    return [_curve(picks, read.notes, None) for picks in _groups(read)]
 
 
-def _groups(data: bytes | str, columns: str) -> tuple[list[list[Pick]], list[str]]:
+def _read(data: bytes | str, columns: str) -> Picks:
     data = data.encode(errors="replace") if isinstance(data, str) else data
     CURVE.check_bytes(len(data))
-    with np.errstate(over="ignore", invalid="ignore"):  # Absurd values are refused by line, below.
-        picks, notes = read_picks(data, columns)
-    if not picks:
-        raise InputError("The file has no phase or group velocity of the fundamental mode (mode 0).")
+    with np.errstate(all="ignore"):  # Absurd values are refused by line, in _check.
+        if is_target(data):
+            return read_target(data)
+        lines = list(text_lines(io.BytesIO(data), CURVE))
+        return read_surf96(lines) if is_surf96(lines) else read_curve_table(lines, columns)
+
+
+def _groups(read: Picks) -> list[list[Pick]]:
+    if read.overtones and not read.kept:
+        raise InputError(
+            f"The file holds only overtones ({', '.join(list(read.overtones)[:6])}). "
+            "Only the fundamental mode, which is mode 0, can be inverted. "
+            "If this is the fundamental, correct the comment or the column that names the mode."
+        )
+    if not read.kept:
+        missing = "The file has no phase or group velocity of the fundamental mode (mode 0)."
+        raise InputError(" ".join([missing, *read.omissions]))
     groups: dict[str, list[Pick]] = {}
-    for pick in picks:
+    for pick in read.kept:
         groups.setdefault(_name(pick.wave, pick.kind), []).append(pick)
-    return [groups[name] for name in sorted(groups)], notes
+    return [groups[name] for name in sorted(groups)]
 
 
 def _curve(picks: list[Pick], notes: list[str], error: float | None) -> Curve:
@@ -100,7 +132,7 @@ def _curve(picks: list[Pick], notes: list[str], error: float | None) -> Curve:
     velocity = np.array([pick.velocity for pick in picks])
     if error is not None:
         sigma, notes = velocity * error / 100, [*notes, f"Errors are set to {error:g} % of each velocity."]
-    elif picks[0].sigma is None:
+    elif not any(pick.sigma for pick in picks):  # Programs write zeros where they have no errors.
         sigma = velocity * DEFAULT_ERROR / 100
         notes = [*notes, f"The file gives no errors, so they are {DEFAULT_ERROR:g} % of each velocity."]
     else:
@@ -117,12 +149,12 @@ def _check(pick: Pick, check_error: bool) -> None:
     ):
         if not low <= value <= high:
             raise InputError(
-                f"Line {pick.line}: a {name} of {value:g} {unit} is outside {low:g} to {high:g} {unit}. "
+                f"{pick.place}: a {name} of {value:g} {unit} is outside {low:g} to {high:g} {unit}. "
                 "Check the value, the columns and their units."
             )
-    if check_error and pick.sigma is not None and not 0 < pick.sigma < 10 * pick.velocity:
+    if check_error and not 0 < pick.sigma < 10 * pick.velocity:
         raise InputError(
-            f"Line {pick.line}: the error comes to {pick.sigma:g} km/s on {pick.velocity:g} km/s. "
+            f"{pick.place}: the error comes to {pick.sigma:g} km/s on {pick.velocity:g} km/s. "
             "Check its unit, or replace the errors by a percentage."
         )
 

@@ -2,9 +2,10 @@
 
 import io
 import re
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import islice
 from typing import BinaryIO
 
 from ..errors import InputError
@@ -16,9 +17,13 @@ Line = tuple[int, str]  # Its number in the file, and its text.
 _EMPTY = re.compile(r'[\s,;|"\x1a]*|```\w*\s*')  # A code fence comes along with pasted text.
 # A spreadsheet's #N/A and #DIV/0! are cells, not comments.
 _COMMENT = re.compile(r'\s*"?(#(?!N/A|[A-Z/0]+[!?])|%|!|//)[#%! ]*')
-_END_COMMENT = re.compile(r"\s#(\s|[a-z]).*")
+_END_COMMENT = re.compile(r'("[^"]*")|\s#(\s|[a-z]).*')  # The first group keeps quoted cells.
 _NAME_WITH_UNIT = re.compile(r"[^\s(\[]+(?:\s*[(\[][^()\[\]]*[)\]])?")
 _UNIT = re.compile(r"[(\[].*[)\]]|(k?m|s|sec|hz|g|kg)(/\w+)?|%|-|", re.IGNORECASE)
+# A quoted cell that is still open at the end of its line, and the line that closes it.
+_OPENS = re.compile(r'(^|[\s,;|])"([^"]|"")*+$')
+_CLOSES = re.compile(r'([^"]|"")*+(?<![,;|\t])"([\s,;|]|$)')
+_LINES_IN_A_ROW = 50
 _SAMPLE_LINES = 60
 _CELL_LENGTH = 64
 
@@ -32,21 +37,58 @@ class Layout:
 
 
 def text_lines(file: BinaryIO, limits: Limits) -> Iterator[Line]:
-    """Every line that is not empty."""
+    """Every line that is not empty. A line break inside a quoted cell becomes a space."""
+    lines = _numbered_lines(file, limits)
+    ahead: deque[Line] = deque()
+    while entry := (ahead.popleft() if ahead else next(lines, None)):
+        number, line = entry
+        if '"' in line and _leaves_cell_open(line):
+            ahead.extend(islice(lines, _LINES_IN_A_ROW - len(ahead)))
+            line = _whole_row(line, ahead)
+        if not _EMPTY.fullmatch(line):
+            yield number, line
+
+
+def _numbered_lines(file: BinaryIO, limits: Limits) -> Iterator[Line]:
     with io.TextIOWrapper(file, encoding="utf-8-sig", errors="replace") as text:
         for number, line in enumerate(text, start=1):
             if number > 2 * limits.rows:  # Leaves room for empty lines and comments.
                 limits.check_shape(number, 0)
             if len(line) > _CELL_LENGTH * limits.columns:
                 raise InputError(f"Line {number} is too long for a table of {limits.columns:,} columns.")
-            if not _EMPTY.fullmatch(line):
-                yield number, line.rstrip("\n")
+            yield number, line.rstrip("\n")
+
+
+def _leaves_cell_open(line: str) -> bool:
+    if line.count('"') % 2 == 0 or (_COMMENT.match(line) and not line.lstrip().startswith('"')):
+        return False
+    return _OPENS.search(_END_COMMENT.sub(r"\1", line)) is not None
+
+
+def _whole_row(line: str, ahead: deque[Line]) -> str:
+    """Take the rest of a row from the lines ahead. A stray quotation mark takes none of them."""
+    parts = [line]
+    for _, following in ahead:
+        parts.append(following)
+        if '"' in following.replace('""', "") and not _CLOSES.match(following):
+            break
+        if following.count('"') % 2:
+            for _ in parts[1:]:
+                ahead.popleft()
+            return " ".join(parts)
+    return line
+
+
+def comment_text(line: str) -> str | None:
+    """What a comment says, without its mark; None for any other line."""
+    mark = _COMMENT.match(line)
+    return line[mark.end() :] if mark else None
 
 
 def without_comments(lines: Iterator[Line]) -> Iterator[Line]:
     for number, line in lines:
         if not _COMMENT.match(line):
-            yield number, _END_COMMENT.sub("", line) if "#" in line else line
+            yield number, _END_COMMENT.sub(r"\1", line) if "#" in line else line
 
 
 def find_layout(lines: Iterator[Line]) -> Layout:
@@ -83,8 +125,8 @@ def _read_head(lines: Iterator[Line]) -> tuple[list[Line], list[Line]]:
     for number, line in lines:
         if "\0" in line:
             raise InputError(f"Line {number} is not UTF-8 text. Save the table as CSV (UTF-8).")
-        if mark := _COMMENT.match(line):
-            comments.append((number, line[mark.end() :]))
+        if (comment := comment_text(line)) is not None:
+            comments.append((number, comment))
             continue
         head.extend(without_comments(iter([(number, line)])))
         with_digits += re.match(r'[\s"]*[-+.]?\d', line) is not None

@@ -24,6 +24,10 @@ class RaggedRows(InputError):
     """Rows of different lengths."""
 
 
+class _ShortLastRow(RaggedRows):
+    """Only the last row of a block is short."""
+
+
 @dataclass(frozen=True)
 class Table:
     names: tuple[str, ...]  # Empty where there is no header.
@@ -40,17 +44,29 @@ class Table:
 
 def read_table(file: BinaryIO, limits: Limits) -> Table:
     """Read a table of numbers, with or without a title, comments and a header."""
-    lines = text_lines(file, limits)
+    return parse_table(text_lines(file, limits), limits)
+
+
+def parse_table(lines: Iterator[Line], limits: Limits) -> Table:
+    """As `read_table`, for some of a file's lines."""
     layout = find_layout(lines)
     width = len(layout.numeric)
     limits.check_shape(0, width)
     blocks: list[Table] = []
     faults: dict[int, str] = {}
     row_count = 0
-    for rows in _blocks(chain(layout.rows, without_comments(lines)), _BLOCK_CELLS // width):
+    unread = chain(layout.rows, without_comments(lines))
+    for rows in _blocks(unread, _BLOCK_CELLS // width):
         row_count += len(rows)
         limits.check_shape(row_count, width)
-        blocks.append(_read_block(rows, layout))
+        try:
+            blocks.append(_read_block(rows, layout))
+        except _ShortLastRow as error:
+            if next(unread, None):
+                raise
+            raise InputError(
+                f"{error} It is the last line, so the file seems to be cut short. Delete or complete it."
+            ) from None
         faults = blocks[-1].faults | faults
     return Table(
         names=layout.names,
@@ -140,7 +156,6 @@ def _refuse(rows: list[Line], layout: Layout) -> NoReturn:
         if not any(map(is_number, cells)):
             raise InputError(f"Line {number}: {shown(line)} is not a row of numbers. Start a comment with #.")
         if (count := len(cells)) != width:
-            raise RaggedRows(
-                f"Line {number} has {count} cell{'s' * (count != 1)} where other rows have {width}."
-            )
+            fault = _ShortLastRow if count < width and number == rows[-1][0] else RaggedRows
+            raise fault(f"Line {number} has {count} cell{'s' * (count != 1)} where other rows have {width}.")
     raise InputError(f"Lines {rows[0][0]} to {rows[-1][0]} cannot be read as a table of numbers.")

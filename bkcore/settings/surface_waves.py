@@ -22,7 +22,7 @@ def _bound(label: str, help: str) -> Any:
 
 def _column(role: str, label: str) -> Any:
     options = {name: "{} ({})".format(*name.split(":")) for name in CHOICES[role]}
-    return choice(None, options, label=label, help=f"{label} of a table that has no header.")
+    return choice(None, options, label=label, help=f"{label} of a table whose header does not say.")
 
 
 class SurfaceWaveSettings(Settings):
@@ -45,10 +45,16 @@ class SurfaceWaveSettings(Settings):
     wanted: float | None = _bound("Mean velocity wanted", "The mean vs that the design experiment aims for.")
 
     wave: str | None = choice(
-        None, {"love": "Love", "rayleigh": "Rayleigh"}, label="Wave", help="As the file says, or else Love."
+        None,
+        {"love": "Love", "rayleigh": "Rayleigh"},
+        label="Wave",
+        help="Needed if your file does not name one wave. The synthetic curve is Love by default.",
     )
     kind: str | None = choice(
-        None, {"phase": "Phase", "group": "Group"}, label="Velocity", help="As the file says, or else group."
+        None,
+        {"phase": "Phase", "group": "Group"},
+        label="Velocity",
+        help="Needed if your file does not name one kind. The synthetic curve is group by default.",
     )
     error: float | None = number(
         None,
@@ -62,7 +68,7 @@ class SurfaceWaveSettings(Settings):
     columns: str = text(
         "",
         label="Columns",
-        help="What a table holds, such as frequency:Hz,velocity:m/s,error:%; overrides a header.",
+        help="What a table holds, such as frequency:Hz,velocity:m/s,error:%; adds to its header.",
     )
     first_column: str | None = _column("axis", "First column")
     second_column: str | None = _column("value", "Second column")

@@ -43,6 +43,17 @@ SAME = {
     "wavelength": "wavelength_m,velocity_m_s,error_m_s\n1000,2000,100\n5000,2500,100\n4000,4000,200",
     "slowness": "period_s,slowness_s_km,error_s_km\n0.5,0.5,0.025\n2,0.4,0.016\n1,0.25,0.0125",
     "modes": "period_s,velocity_km_s,err,mode\n.5,2,.1,0\n2,2.5,.1,0\n.5,3,.1,1\n1,4,.2,0",
+    "line breaks in the header": '"Period\n(s)","Velocity\r\n(km/s)","Error\n\n(km/s)"\n' + BODY,
+    "line breaks in a note": HEADER + ',note\n.5,2,.1,"a ""b""\n# c\n1,2,3"\n2,2.5,.1,ok\n1,4,.2,"d\ne"',
+    "inch marks": '# "Site 4\n' + HEADER + ',note\n.5,2,.1,3" spike\n2,2.5,.1,3"\n1,4,.2,ok',
+    "bounds": "T (s),c_mean (km/s),c_low (km/s),c_up (km/s)\n.5,2,1.9,2.1\n2,2.5,2.45,2.65\n1,4,3.8,4.2",
+    "bounds first": "T (s),vmin,vmax,velocity (m/s)\n.5,1900,2100,2000\n2,2400,2600,2500\n1,3800,4200,4000",
+    "errors beside bounds": HEADER + ",min,max\n.5,2,.1,1,3\n2,2.5,.1,1,3\n1,4,.2,1,5",
+    "the only velocity": "period_s,velocity at max (km/s),error\n" + BODY,
+    "zeros": CLEAN + "3,0.000,0\n4,0,\n0,0,0",
+    "flags": HEADER + ",valid\n.5,2,.1,TRUE\n9,9,.1,FALSE\n2,2.5,.1,TRUE\n1,4,.2,TRUE",
+    "modes side by side": "T (s),c mode 1 (km/s),sd,c mode 0 (km/s),sd\n.5,3,1,2,.1\n2,,,2.5,.1\n1,5,1,4,.2",
+    "surf96 with zeros": SURF96 + "SURF96 L U X 0 9 0 0",
     "surf96": SURF96,
     "surf96, untidy": "\ufeffSURF96 picks, site 4\r\n# note\r\n" + SURF96.lower().replace(" ", "\t"),
 }
@@ -79,6 +90,8 @@ def test_stated_columns_read_a_dinver_target_and_override_a_header():
     assert_is_the_curve(parse_dispersion(target, columns="frequency:Hz,slowness:s/m,error:factor"))
     curve = parse_dispersion(CLEAN, columns="frequency:Hz,velocity:km/s")
     np.testing.assert_allclose(curve.periods, [2, 0.5, 1])
+    np.testing.assert_allclose(curve.sigma, [0.1, 0.1, 0.2])
+    curve = parse_dispersion(CLEAN, columns="frequency:Hz,velocity:km/s,skip")
     np.testing.assert_allclose(curve.sigma, 0.04 * curve.velocity)
     assert "no errors" in curve.notes[-1]
 
@@ -135,6 +148,12 @@ def test_a_percentage_replaces_errors_even_where_they_are_zero():
         (CLEAN.replace("0.5", "0,5"), "Line 2 has 4 cells"),
         (CLEAN.replace("2.5,", "").replace(",", " "), "Line 3 has 2 cells"),
         (CLEAN.replace("2.5", '"2.5'), "Line 3 has a quotation mark"),
+        (CLEAN.replace("2.5", '"2.5').replace("4.0", '"4.0"'), "Line 3 has a quotation mark"),
+        ('"period\n(s)",velocity_km_s\n1,2\n2,fast\n3,2', "Line 4, column 2"),
+        (CLEAN + "3.0,4", "Line 5 has 2 cells.*cut short"),
+        ("T (s),c (km/s),low,high\n1,2,0.1,0.1", "Line 2.*outside its bounds"),
+        ("T (s),c (km/s),c low 95 (km/s),c high 95 (km/s)\n1,2,1,3", "Several columns"),
+        ("period_s,velocity_km_s\n1,0\n2,0", "no phase or group velocity.*2 rows of zeros"),
         (CLEAN + "Picked in May", "Line 5: 'Picked in May' is not a row"),
         ("period_s\tvelocity_m_s\n1\t1,250\n2\t1,500", "Line 2.*decimals or thousands"),
         ("period_s;velocity_m_s\n0,5;1.250\n1,5;990,5", "Line 2.*decimal mark"),

@@ -6,7 +6,7 @@ import numpy as np
 
 from ...errors import InputError
 from ...files.columns import ColumnsNeeded
-from ...files.curves import Curve, find_curves, parse_dispersion
+from ...files.curves import ChoiceNeeded, Curve, parse_dispersion
 from ...settings.surface_waves import SurfaceWaveSettings
 from .earth import SYNTHETIC_ERROR, synthetic_curve
 from .likelihood import MOST_SOLVED
@@ -15,11 +15,11 @@ MOST_PERIODS = 1000  # distinct ones
 
 
 class Undecided(InputError):
-    """The file can be read once the user says what its columns are, or which curve is meant."""
+    """The file can be read once the user says what its columns are, or which wave and kind are meant."""
 
 
 def read_curve(settings: SurfaceWaveSettings, content: bytes | None) -> Curve:
-    """A curve with its wave and kind settled, and notes on all that was assumed."""
+    """A curve with its wave and kind settled, by the file or by the user, and notes on how it was read."""
     if content is None:
         return synthetic_curve(
             settings.wave or "love", settings.kind or "group", settings.error or SYNTHETIC_ERROR
@@ -35,13 +35,8 @@ def read_curve(settings: SurfaceWaveSettings, content: bytes | None) -> Curve:
         except InputError as error:
             raise Undecided(str(error)) from None
 
+    _require_wave_and_kind(curve)
     notes = list(curve.notes)
-    if curve.wave is None:
-        notes.append(
-            "The file does not name the wave, so it is taken as Love. Set the wave if it is Rayleigh."
-        )
-    if curve.kind is None:
-        notes.append("The file does not say phase or group velocity, so it is taken as group.")
     distinct = len(np.unique(curve.periods))
     if distinct > MOST_PERIODS:
         raise InputError(
@@ -51,19 +46,27 @@ def read_curve(settings: SurfaceWaveSettings, content: bytes | None) -> Curve:
         notes.append(
             f"The chains solve {MOST_SOLVED} periods and interpolate the rest; the misfits shown solve all."
         )
-    return replace(curve, wave=curve.wave or "love", kind=curve.kind or "group", notes=tuple(notes))
+    return replace(curve, notes=tuple(notes))
 
 
 def _chosen(settings: SurfaceWaveSettings, content: bytes, columns: str) -> Curve:
-    wave, kind = settings.wave, settings.kind
     try:
-        return parse_dispersion(content, columns=columns, wave=wave, kind=kind, error=settings.error)
-    except InputError as error:
-        matching = [
-            curve
-            for curve in find_curves(content, columns)  # raises again if the file itself is at fault
-            if len({wave, curve.wave} - {None}) < 2 and len({kind, curve.kind} - {None}) < 2
-        ]
-        if len(matching) == 1:
-            raise
-        raise Undecided(str(error)) from None
+        return parse_dispersion(
+            content, columns=columns, wave=settings.wave, kind=settings.kind, error=settings.error
+        )
+    except ChoiceNeeded as need:
+        raise Undecided(str(need)) from None
+
+
+def _require_wave_and_kind(curve: Curve) -> None:
+    """The numbers cannot tell, and a wrong guess fits them just as well with a wrong Earth."""
+    unknown = {}
+    if curve.wave is None:
+        unknown["a Love or a Rayleigh wave"] = "the wave (--wave love or --wave rayleigh)"
+    if curve.kind is None:
+        unknown["phase or group velocity"] = "the kind of velocity (--kind phase or --kind group)"
+    if unknown:
+        raise Undecided(
+            f"The file does not say whether this is {', nor whether it is '.join(unknown)}. "
+            f"State {' and '.join(unknown.values())}."
+        )
