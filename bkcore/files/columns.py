@@ -57,6 +57,11 @@ _UNITS = {
 }
 _BOUNDS = {"low": r"[cuv]?(lo|low|lower|min|minimum)", "high": r"[cuv]?(hi|high|up|upper|max|maximum)"}
 _BARE_BOUND = re.compile(rf"({'|'.join(_BOUNDS.values())})( bound| limit)?( ({'|'.join(_UNITS.values())}))?")
+_SPELLINGS = [*_QUANTITIES.items(), *_SYMBOLS.items()]
+_HEADER = [
+    re.compile("|".join(rf"\b({pattern})\b" for quantity, pattern in _SPELLINGS if quantity in ROLES[role]))
+    for role in ("axis", "value")
+]
 _ROW_FILTERS = ("mode", "weight", "valid")
 
 
@@ -75,8 +80,8 @@ class Column:
 
 def is_header(text: str) -> bool:
     """Whether a line names both a period (or its like) and a velocity (or slowness)."""
-    found = {_column(word).quantity for word in words_of(text).split()[:20]}
-    return all(found.intersection(ROLES[role]) for role in ("axis", "value"))
+    words = words_of(text)
+    return all(pattern.search(words) for pattern in _HEADER)
 
 
 def find_columns(names: tuple[str, ...], stated: str, width: int) -> list[Column]:

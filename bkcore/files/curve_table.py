@@ -6,12 +6,12 @@ from ..arrays import Array
 from ..errors import InputError
 from . import geopsy
 from .columns import ROLES, Column, ColumnsNeeded, Roles, find_columns, is_header
-from .dialect import is_number, shown
-from .labels import KINDS, UNNAMED, WAVES, Label, named_in, words_of
+from .labels import UNNAMED, Label, named_in, words_of
 from .layout import Line, comment_text
 from .limits import CURVE
 from .measurements import measurements
 from .picks import Picks
+from .row_labels import row_labels
 from .sections import Outline, split_sections
 from .table import Table, parse_table
 
@@ -45,10 +45,11 @@ def read_curve_table(lines: list[Line], stated: str) -> Picks:
         picks.note(_description(columns, curves))
         if any("low" in roles for roles in curves):
             picks.note("Each error is half the distance between the bounds, taken as one standard deviation.")
+        by_row = row_labels(table, section, curves[0].get("mode"))
         for roles, label in zip(curves, _labels(columns, curves, outline.label, inherits), strict=True):
             if "mode" not in roles and columns[roles["value"]].label.mode is None:
                 outline.require_one_mode()
-            _add_curve(picks, table, columns, roles, label)
+            _add_curve(picks, table, columns, roles, [own.over(label) for own in by_row])
         if outline.label != UNNAMED and not outline.label.mode:
             picks.note(f"The comments name the rows from line {table.lines[0]} as {outline.label}.")
     return picks
@@ -135,7 +136,7 @@ def _labels(columns: list[Column], curves: list[Roles], comments: Label, inherit
     return labels
 
 
-def _add_curve(picks: Picks, table: Table, columns: list[Column], roles: Roles, label: Label) -> None:
+def _add_curve(picks: Picks, table: Table, columns: list[Column], roles: Roles, labels: list[Label]) -> None:
     rows = np.arange(len(table.lines))
     for name, what in (("valid", "marked as not valid"), ("weight", "of zero weight")):
         off = _switched_off(table, roles[name])[rows] if name in roles else np.zeros(0, bool)
@@ -143,7 +144,6 @@ def _add_curve(picks: Picks, table: Table, columns: list[Column], roles: Roles, 
         if off.any() and (name == "valid" or not off.all()):
             picks.leave_out(what, int(off.sum()))
             rows = rows[~off]
-    labels = _row_labels(table, roles, label)
     # Nothing is asked of the other cells in a row that is left out.
     wanted = np.array([not labels[row].mode for row in rows], bool) & (
         table.values[rows, roles["value"]] != 0
@@ -165,27 +165,6 @@ def _switched_off(table: Table, index: int) -> Array:
     if index in table.words:
         return np.array([word.lower() in ("0", "false", "no") for word in table.words[index]])
     return table.values[:, index] == 0
-
-
-def _row_labels(table: Table, roles: Roles, label: Label) -> list[Label]:
-    waves, kinds = _words(table, WAVES, label.wave), _words(table, KINDS, label.kind)
-    modes = [label.mode] * len(waves)
-    if "mode" in roles:
-        modes = [int(mode) for mode in np.ceil(np.abs(table.column(roles["mode"])))]
-    return list(map(Label, waves, kinds, modes))
-
-
-def _words(table: Table, known: dict[str, str], default: str | None) -> list[str | None]:
-    """Each row's wave or kind, where a column of words such as Love and Rayleigh gives it."""
-    for words in table.words.values():
-        labels = [known.get(word.lower()) for word in words]
-        if all(labels):
-            return labels
-        if any(labels) and not is_number(words[0]):
-            row = labels.index(None)
-            choices = " or ".join(dict.fromkeys(known.values()))
-            raise InputError(f"Line {table.lines[row]}: {shown(words[row])} is not {choices}.")
-    return [default] * len(table.lines)
 
 
 def _description(columns: list[Column], curves: list[Roles]) -> str:

@@ -86,6 +86,12 @@ def named_in(comment: str) -> Named:
     return {field: values for field, values in named.items() if values}
 
 
+def sole_label(named: Named) -> Label:
+    """A wave or kind that is given two values is not known. Of several modes, the lowest is taken."""
+    known = {field: min(values) for field, values in named.items() if len(values) == 1}
+    return Label(known.get("wave"), known.get("kind"), min(named.get("mode", ()), default=None))
+
+
 def _modes(words: str) -> set[int]:
     return {
         0

@@ -105,7 +105,7 @@ def find_layout(lines: Iterator[Line]) -> Layout:
     # A first row with a slip in it must be reported, not dropped as a title.
     while start and _resembles(patterns[start - 1], numeric):
         start -= 1
-    if _is_numbered_header(rows[start]) and len(rows) > start + 1:
+    if _is_numbered_header(rows[start]) and len(rows[start]) >= len(numeric) and len(rows) > start + 1:
         return Layout(dialect, tuple(rows[start]), numeric, head[start + 1 :])
     above = [line for line in comments if line[0] < head[start][0]]
     names = _find_names(head[:start], above, dialect, len(numeric))

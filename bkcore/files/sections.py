@@ -5,7 +5,7 @@ import re
 from ..errors import InputError
 from .columns import is_header
 from .dialect import is_number
-from .labels import Label, Named, named_in
+from .labels import Label, Named, named_in, sole_label
 from .layout import Line, comment_text, find_layout
 
 MAX_SECTIONS = 200
@@ -73,9 +73,7 @@ class Outline:
 
     @property
     def label(self) -> Label:
-        """A wave or kind that is given two values is not known."""
-        known = {field: min(values) for field, values in self._named.items() if len(values) == 1}
-        return Label(known.get("wave"), known.get("kind"), min(self._named.get("mode", ()), default=None))
+        return sole_label(self._named)
 
     def require_one_mode(self) -> None:
         modes = self._named.get("mode", set())

@@ -91,7 +91,7 @@ def _read_block(rows: list[Line], layout: Layout) -> Table:
         for index in np.flatnonzero(bad.any(axis=0))
     }
     words = {
-        index: frame[index].fillna("").astype(str).str.strip().to_numpy()
+        index: frame[index].astype(object).fillna("").astype(str).str.strip().to_numpy()
         for index, numeric in enumerate(layout.numeric)
         if not numeric
     }

@@ -41,6 +41,18 @@ def test_comments_part_waves_and_modes(title, rayleigh, overtone, love):
     assert "Left out 2 rows of higher modes." in find_curves(text, "period:s,velocity:km/s")[0].notes
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "T (s),v (km/s),type\n1,2,R0\n1,3,R1\n1,4,L0",
+        "T (s),v (km/s),wave,mode\n1,2,Rayleigh wave,fundamental\n1,3,Rayleigh wave,overtone\n1,4,Love,M0",
+        "T (s),v (km/s),line\n1,2,L1 # Rayleigh\n1,3,L2 # Rayleigh mode 1\n1,4,L3 # Love",
+    ],
+)
+def test_each_row_may_name_itself(text):
+    assert found(text) == {("rayleigh", None): [2.0], ("love", None): [4.0]}
+
+
 def test_comments_nest_as_headings_do():
     text = f"{HEADER}# Phase velocity\n# Rayleigh\n{A}# Love\n{B}# Love group velocity\n{C}"
     assert found(text) == {
@@ -58,6 +70,10 @@ def test_each_section_may_have_its_own_header():
     assert read(text, wave="love").velocity.tolist() == [2.0, 2.1]
     curve = read(text, wave="rayleigh")
     np.testing.assert_allclose([curve.periods, curve.velocity, curve.sigma], [[0.25], [0.3], [0.006]])
+
+
+def test_the_error_of_one_curve_does_not_name_another():
+    assert found("T (s),v (km/s),group error (km/s)\n1,2,0.1").keys() == {(None, None)}
 
 
 def test_curves_side_by_side_keep_their_own_periods():

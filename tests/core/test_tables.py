@@ -33,6 +33,11 @@ def test_rows_keep_their_lines_after_a_quoted_line_break():
     assert (found.values[:, 0].tolist(), found.lines.tolist()) == ([1, 2, 3], [3, 6, 7])
 
 
+def test_a_short_row_of_0_and_1_is_no_header():
+    with pytest.raises(InputError, match="Line 1 has 2 cells"):
+        read("0,1\n1,2,3\n1,2,3\n")
+
+
 def test_ditto_marks_never_swallow_a_row():
     with pytest.raises(InputError, match="Line 3 has a quotation mark"):
         read('a,note\n1,x\n2,"\n3,"\n4,y\n')
