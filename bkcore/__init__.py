@@ -11,6 +11,7 @@ _HOMES = {
     "check": "problems.reweighting",
     "conditional": "bands.conditional",
     "dispersion": "forward.dispersion",
+    "invert": "inversion.invert",
     "read_dispersion": "files.curves",
     "travel_times": "forward.travel_times",
 }

@@ -32,12 +32,15 @@ def kernel(function: Callable[..., Any] | None = None, /, beside: Any = None, **
     """
     if function is None:
         return partial(kernel, beside=beside, **options)
+    options.update(nogil=True, error_model="numpy")
+    if not Path(function.__code__.co_filename).is_file():  # as in a notebook: nothing to key a cache on
+        return numba.njit(**options)(function)
     # numba picks the folder as it decorates, so other users of numba keep their own.
     config: Any = numba.config  # Its settings are made at run time, so a type checker cannot see them.
     previous = config.CACHE_DIR
     config.CACHE_DIR = str(CACHE / (_stamp(function) + (_stamp(beside.py_func) if beside else "")))
     try:
-        return numba.njit(cache=True, nogil=True, error_model="numpy", **options)(function)
+        return numba.njit(cache=True, **options)(function)
     finally:
         config.CACHE_DIR = previous
 

@@ -65,7 +65,7 @@ def suited(*, velocity: bool = False, density: bool = False, pair: bool = False)
 
 
 def coordinates(name: str, velocities: Sequence[str], density: str = "", power: float | None = None) -> str:
-    """A parametrisation's formulas for variables of these names, the P velocity first and the density last.
+    """A parametrisation's formulas for variables of these names. The P velocity is `vp`, or else the first.
 
     ``coordinates("slowness", ("vp", "vs"), "rho")`` is "1/vp, 1/vs, rho". With no `power`, `a` is left in.
     """
@@ -75,7 +75,9 @@ def coordinates(name: str, velocities: Sequence[str], density: str = "", power: 
         return rename(entry.pair, v1=velocities[0], v2=velocities[1])
     formulas = [rename(entry.velocity, v=each, a=exponent) for each in velocities]
     if density:
-        formulas.append(rename(entry.density, v=velocities[0], rho=density, a=exponent))
+        formulas.append(
+            rename(entry.density, v="vp" if "vp" in velocities else velocities[0], rho=density, a=exponent)
+        )
     return ", ".join(formulas)
 
 

@@ -4,7 +4,7 @@ import json
 import math
 import sys
 from argparse import SUPPRESS, ArgumentParser, BooleanOptionalAction, Namespace
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from bkcore.settings.fields import Settings, clean, integer, kind_of, options_of, public_name, range_of
@@ -18,7 +18,7 @@ STEPS = integer(
     1,
     10**10,
     label="Steps",
-    help="Steps of each chain, warm-up included; by default, until they converge.",
+    help="Steps of each chain, after any tempering; by default, until the run converges.",
 )
 
 
@@ -49,30 +49,40 @@ def read_settings(arguments: Namespace, settings: type[AnySettings]) -> AnySetti
 
 
 def complete(run: "Run", arguments: Namespace) -> "Run":
-    """Sample as ``--steps`` asks, and say on standard error if the result is provisional."""
+    """Sample as ``--steps`` asks, and say on standard error if the run has not converged."""
     from bkcore.errors import InputError
+    from bkcore.progress import progress_bar
 
-    run = run.completed(clean(STEPS, "steps", getattr(arguments, "steps", None)))
+    from ..words.runs import standing
+
+    steps = clean(STEPS, "steps", getattr(arguments, "steps", None))
+    with progress_bar(steps) as progress:
+        run = run.completed(steps, progress)
     if not run.summaries:
         raise InputError(f"{run.steps} steps are too few to summarise; give at least {run.checkpoint}.")
     if not run.converged:
-        print(f"Provisional: not converged (R-hat {run.rhat:.3f}, ESS {run.ess:.0f}).", file=sys.stderr)
+        print(standing(run), file=sys.stderr)
     return run
 
 
-def run_results(run: "Run") -> dict[str, Any]:
-    """The part of the JSON that every inversion shares."""
+def run_results(run: "Run", compared: bool = True) -> dict[str, Any]:
+    """The part of the JSON that every inversion shares. `compared` posteriors have one likelihood."""
+    from bkcore.comparison import divergences
+
     results = {
         name: {"names": run.chains[name].target.names[: summary.mean.size], **vars(summary)}
         | {"cpu_seconds": run.chains[name].cpu_seconds}
         for name, summary in run.summaries.items()
     }
+    for name, each in (divergences(run) if compared else {}).items():
+        results[name] |= {"joint_kl": each.value, "joint_kl_error": each.error}
     return {"results": results, "steps": run.steps, "converged": run.converged}
 
 
-def print_run(run: "Run") -> None:
-    """Mean, error and sd of each quantity under each parametrisation, then the diagnostics."""
-    names = next(iter(run.chains.values())).target.names
+def print_run(run: "Run", shown: Callable[[str], str] = str) -> None:
+    """Mean, error and sd of each quantity under each parametrisation; the evidences; the diagnostics."""
+    from ..words.runs import evidence_rows, standing
+
     header = ["", *(title for name in run.summaries for title in (f"{name}: mean ± error", "sd"))]
     columns = []
     for summary in run.summaries.values():
@@ -80,9 +90,10 @@ def print_run(run: "Run") -> None:
             [f"{mean:.4f} ± {mcse:.4f}" for mean, mcse in zip(summary.mean, summary.mcse, strict=True)]
         )
         columns.append([f"{sd:.4f}" for sd in summary.sd])
-    print_table(header, zip(names, *columns, strict=False))
-    state = "converged" if run.converged else "NOT converged"
-    print(f"\n{run.steps:,} steps a chain; R-hat {run.rhat:.3f}; {run.ess:,.0f} effective samples; {state}.")
+    print_table(header, zip(run.names, *columns, strict=True))
+    print()
+    print_table(*evidence_rows(run, shown))
+    print(f"\n{run.steps:,} steps a chain. {standing(run)}")
 
 
 def print_table(header: Sequence[object], rows: Iterable[Sequence[object]]) -> None:

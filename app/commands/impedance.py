@@ -15,6 +15,8 @@ def run(arguments: Namespace) -> None:
     settings = read_settings(arguments, ImpedanceSettings)
     from bkcore.problems import impedance
 
+    from ..words.impedance import exact_rows, warning
+
     problem = impedance.prepare(settings)
     sampled = complete(impedance.start(problem), arguments)
     exact = {
@@ -30,8 +32,8 @@ def run(arguments: Namespace) -> None:
         print_json(run_results(sampled) | {"exact": exact, "least_misfit": problem.least_misfit})
         return
     print("Exact posterior velocities, in km/s, by quadrature\n")
-    print_table(["", *problem.posteriors], problem.rows(settings.per))
-    print("\nThe same, from the chains\n")
+    print_table(["", *problem.posteriors], exact_rows(problem, settings.per))
+    print("\nThe same, by sampling\n")
     print_run(sampled)
-    if problem.warning:
-        print(problem.warning)
+    if warning(problem):
+        print(warning(problem))

@@ -2,6 +2,7 @@
 
 import sys
 from argparse import ArgumentParser, Namespace
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from bkcore.settings.surface_waves import SurfaceWaveSettings
@@ -15,7 +16,10 @@ if TYPE_CHECKING:
 
 def configure(parser: ArgumentParser) -> None:
     parser.add_argument(
-        "file", nargs="?", metavar="FILE", help="SURF96 or a table; by default, a synthetic curve."
+        "file",
+        nargs="?",
+        metavar="FILE",
+        help="SURF96, a Dinver target or a table; by default, a synthetic curve.",
     )
     add_settings(parser, SurfaceWaveSettings)
 
@@ -24,8 +28,10 @@ def run(arguments: Namespace) -> None:
     settings = read_settings(arguments, SurfaceWaveSettings)
     from bkcore.files.limits import CURVE, read_bytes
     from bkcore.problems import surface_waves
-    from bkcore.problems.surface_waves.findings import cautions, describe, finding, layering, with_error
     from bkcore.problems.surface_waves.results import misfits
+
+    from ..words.runs import standing, with_error
+    from ..words.surface_waves import cautions, describe, finding, layering
 
     problem = surface_waves.prepare(
         settings, None if arguments.file is None else read_bytes(arguments.file, CURVE)
@@ -36,7 +42,8 @@ def run(arguments: Namespace) -> None:
     fits = misfits(problem, finished)
     warnings = cautions(problem, finished, fits)
     for warning in warnings:
-        print(warning, file=sys.stderr)
+        if warning != standing(finished):  # which has been said
+            print(warning, file=sys.stderr)
     if arguments.json:
         report = _report(problem, finished)
         report.update(finding=finding(problem, finished), warnings=warnings)
@@ -44,7 +51,7 @@ def run(arguments: Namespace) -> None:
             report["results"][name] |= {"misfit": fit.rms, "fits": fit.acceptable}
         print_json(report)
         return
-    print_run(finished)
+    print_run(finished, partial(describe, problem))
     print()
     rows = [(describe(problem, name), with_error(fit.rms, fit.error)) for name, fit in fits.items()]
     print_table(("", "rms misfit / σ"), rows)
@@ -52,7 +59,8 @@ def run(arguments: Namespace) -> None:
 
 
 def _report(problem: "Problem", run: "Run") -> dict[str, Any]:
-    from bkcore.problems.surface_waves.results import confirmation, differences
+    from bkcore.comparison import shifts
+    from bkcore.problems.surface_waves.results import confirmation
 
     earth, design = problem.earth, problem.design
     report: dict[str, Any] = run_results(run) | {
@@ -61,7 +69,7 @@ def _report(problem: "Problem", run: "Run") -> dict[str, Any]:
         "model": {"thickness": earth.thickness, "vs_bounds": earth.vs_bounds, "vp_vs": earth.vp_vs},
         "differences": {
             name: {"mean": each.value, "mcse": each.error, "resolved": each.resolved}
-            for name, each in differences(run).items()
+            for name, each in shifts(run).items()
         },
     }
     if design:

@@ -10,6 +10,7 @@ from markupsafe import escape
 
 from bkcore.sampling.run import Run
 
+from ..words.runs import badge
 from .work import Drawing, Scene
 
 MOST_UNSEEN = 3  # frames sent but not yet acknowledged
@@ -59,21 +60,14 @@ class Sender:
 def run_status(run: Run | None, playing: bool) -> dict[str, Any] | None:
     if run is None:
         return None
-    if run.converged:
-        state, words = "converged", "Converged"
-    elif run.finished:
-        state, words = "unconverged", "Not converged: out of steps"
-    elif not playing:
-        state, words = "paused", "Paused: provisional" if run.steps else "Ready"
-    else:
-        state, words = "running", "Warming up" if run.warming_up else "Sampling: provisional"
+    state, words = badge(run, playing)
     acceptance = sum(chains.acceptance for chains in run.chains.values()) / len(run.chains)
     return {
         "state": state,
         "words": words,
         "playing": playing,
         "steps": f"{run.steps:,}",
-        "acceptance": f"{acceptance:.0%}" if run.steps else "–",
+        "acceptance": f"{acceptance:.0%}" if acceptance else "–",
         "ess": f"{run.ess:,.0f}" if run.summaries else "–",
         "rhat": "–" if not run.summaries else f"{run.rhat:.3f}" if math.isfinite(run.rhat) else "stuck",
     }

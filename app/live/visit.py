@@ -6,7 +6,6 @@ import logging
 import time
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
-from dataclasses import replace
 from typing import Any
 from weakref import WeakSet
 
@@ -163,14 +162,14 @@ class Visit:
     async def _control(self, action: str, answer: dict[str, Any]) -> None:
         if not (self.scene and self.run and self.progress):
             return
-        spent = self.run.steps >= self.run.plan.budget
-        if action == "reset" or (action == "run" and spent):
+        if action == "reset" or (action == "run" and self.run.spent):
             self._restart(self.scene, answer, from_start=True)
-        elif action == "run" and self.run.converged:  # carry on, to twice the effective samples
-            self.run = replace(self.run, plan=replace(self.run.plan, ess=2.0 * self.run.ess))
+        elif action == "run" and self.run.finished:
+            self.run = self.run.extended()
             self.progress = Progress(self.run)
-        elif action == "step" and not spent:
-            self.run = await asyncio.wrap_future(work.frames.submit(self.run.advanced, self.progress.thin))
+        elif action == "step" and not self.run.spent:
+            step = work.frames.submit(self.run.advanced, self.run.stride, map, work.LONGEST_STEP)
+            self.run = await asyncio.wrap_future(step)
             self.progress = Progress(self.run)
         self.playing = action == "run"
 

@@ -24,6 +24,7 @@ Memory = MutableMapping[Any, "Job"]
 
 CORES = min(os.cpu_count() or 1, 8)
 ROUND_SECONDS = 0.15  # between frames, n runs sample for this / √n in all
+LONGEST_STEP = 0.5  # seconds, for the Step button
 COHORT_SECONDS = 4.0  # a class that presses Reset within this time watches one run
 
 # Each kind of work, and each page, queues by itself, so that none can starve another.
@@ -130,9 +131,7 @@ class Progress:
 
     def __init__(self, run: Run, private: bool = True) -> None:
         self.run = run
-        self.thin = max(chains.target.thin for chains in run.chains.values())
         self._private = private
-        self._steps_a_second = 100.0 * self.thin
         self._turn: asyncio.Task[None] | None = None
 
     @classmethod
@@ -154,23 +153,14 @@ class Progress:
         before, _active[id(self)] = self.run, None
         # In a crowd the turns shorten, so that runs slow down and frames do not.
         seconds = min(0.05, max(0.0005, ROUND_SECONDS / len(_active) ** 1.5))
-        affordable = max(1, round(seconds * self._steps_a_second))
         try:
             if pace is None:
                 mapper = _spread.map if len(_active) < CORES else map
-                self.run = await asyncio.wrap_future(sampling.submit(before.advanced, affordable, mapper))
+                job = partial(before.advanced, before.checkpoint, mapper, seconds)
+                self.run = await asyncio.wrap_future(sampling.submit(job))
             else:
-                most_steps = max(1, round(pace * speed * self.thin))
-                least_steps = pace * self.thin // 4  # so that every frame shows something new
-                job = partial(before.advanced, min(max(affordable, least_steps), most_steps))
-                self.run = await once(
-                    {} if self._private else _paced_turns, (before, most_steps), frames, job
-                )
+                steps = max(1, round(pace * speed * before.stride))
+                job = partial(before.advanced, steps, map, seconds)
+                self.run = await once({} if self._private else _paced_turns, (before, steps), frames, job)
         finally:
             self._turn = None
-        spent = sum(
-            self.run.chains[name].cpu_seconds - each.cpu_seconds for name, each in before.chains.items()
-        )
-        self._steps_a_second = min(
-            8.0 * self._steps_a_second, (self.run.steps - before.steps) / max(spent, 1e-6)
-        )

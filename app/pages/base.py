@@ -60,7 +60,9 @@ class Page:
     command: ClassVar[str] = ""  # the command that repeats this page's run
     view_only: ClassVar[tuple[str, ...]] = ()  # settings that change the picture but not the run
     upload_limits: ClassVar[Limits] = UPLOAD
-    pace: ClassVar[int | None] = None  # draws a frame, to slow a run for watching; None is flat out
+    pace: ClassVar[int | None] = (
+        None  # strides of the run a frame, to slow a run for watching; None is flat out
+    )
 
     def settle(self, settings: Any, changes: Mapping[str, str]) -> tuple[Any, list[str]]:
         """Apply what a link, a widget, a click or a button sent; list the values that were refused.

@@ -10,6 +10,8 @@ from bkcore.sampling.run import Run
 from bkcore.settings.impedance import ImpedanceSettings
 
 from ..markup import coloured, html, note, table
+from ..words.impedance import exact_rows, warning
+from ..words.runs import evidence_rows, marked
 from . import impedance_charts as charts
 from .base import Control, Page, Upload, View, python_call
 from .impedance_charts import NAMES, SYMBOLS, Peak
@@ -23,7 +25,7 @@ class ImpedancePage(Page):
     settings = ImpedanceSettings
     command = "impedance"
     view_only = ("per",)
-    pace = 50
+    pace = 1
 
     def prepare(self, settings: ImpedanceSettings, upload: Upload | None) -> Problem:
         return impedance.prepare(settings)
@@ -43,10 +45,10 @@ class ImpedancePage(Page):
         texts = {
             "finding": _finding(problem),
             "minima": _minima(peaks, per),
-            "exact": table(["Exact, in km/s", *NAMES.values()], problem.rows(per), "Exact results"),
+            "exact": table(["Exact, in km/s", *NAMES.values()], exact_rows(problem, per), "Exact results"),
         }
-        if problem.warning:
-            texts["warning"] = note(problem.warning, "warning")
+        if warning(problem):
+            texts["warning"] = note(warning(problem), "warning")
         return View(drawn, texts, dict.fromkeys(("top_velocity", "top_density"), Control(hidden=both)))
 
     def draw_run(self, settings: ImpedanceSettings, problem: Problem, run: Run, still: View) -> View:
@@ -55,7 +57,7 @@ class ImpedancePage(Page):
         drawn = {"rho": charts.with_histograms(still.charts["rho"], rhos, density(SUPPORT))}
         for name, each in draws.items():
             slot = f"posterior_{name}"
-            drawn[slot] = charts.with_histograms(still.charts[slot], {name: each}, SUPPORT, "chains")
+            drawn[slot] = charts.with_histograms(still.charts[slot], {name: each}, SUPPORT, "samples")
             if settings.layers == 2:
                 drawn[f"pair_{name}"] = charts.with_draws(still.charts[f"pair_{name}"], each, name)
         return View(drawn, {"sampled": _sampled(problem, run)})
@@ -91,13 +93,13 @@ def _place(peak: Peak) -> Markup:
 
 
 def _sampled(problem: Problem, run: Run) -> Markup:
-    """The chains' means with their Monte Carlo errors; dots until there are enough draws."""
+    """The sampled means with their Monte Carlo errors; dots until there are enough draws."""
     rows = []
     for layer, name in enumerate(problem.names):
         cells = [f"{each.mean[layer]:.4f} ± {each.mcse[layer]:.4f}" for each in run.summaries.values()]
         rows.append([f"{name}: mean ± Monte Carlo error", *(cells or ["…"] * len(NAMES))])
-    heading = "Chains, in km/s" if run.converged else "Chains (provisional), in km/s"
-    return table([heading, *NAMES.values()], rows, "Results of the chains")
+    means = table([marked(run, "Sampled, in km/s"), *NAMES.values()], rows, "Sampled results")
+    return means + table(*evidence_rows(run, NAMES.__getitem__), "Evidence") if run.summaries else means
 
 
 PAGE = ImpedancePage()

@@ -7,15 +7,18 @@ import numpy as np
 from contourpy import contour_generator
 
 from bkcore.arrays import Array
+from bkcore.bands.catalogue import named_coordinates
 from bkcore.bands.rule import volume_factor
-from bkcore.problems.impedance import TRUTH, Problem
+from bkcore.problems.impedance import PARAMETRISATIONS, TRUTH, Problem
 from bkcore.problems.impedance_exact import BOUNDS, VELOCITIES, density, impedance, relative, slope
 from bkcore.problems.quadrature import normalised
 
 from ..charts.builders import histogram, joined, round_up, under, vertical
 from ..charts.model import Axis, Chart, Image, Labels, Line, Mark, Points
 
-NAMES = {"velocity": "(v, ρ)", "impedance": "(v, I)"}
+NAMES = {name: f"({', '.join(named_coordinates(name).symbols)})" for name in PARAMETRISATIONS} | {
+    "velocity": "(v, ρ)"
+}
 SYMBOLS = {"velocity": "v", "density": "ρ", "impedance": "I"}
 PIXELS = 200
 CENTRES = np.linspace(*BOUNDS, 2 * PIXELS + 1)[1::2]
@@ -148,7 +151,7 @@ def with_draws(chart: Chart, draws: Array, name: str) -> Chart:
     """Add a few hundred of the draws to a chart of both velocities."""
     shown = draws[:: max(1, len(draws) // 250)]
     return replace(
-        chart, layers=[Points(shown[:, 0], shown[:, 1], name, "chains", size=3, alpha=0.7), *chart.layers]
+        chart, layers=[Points(shown[:, 0], shown[:, 1], name, "samples", size=3, alpha=0.7), *chart.layers]
     )
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, fields, replace
+from functools import partial
 
 from markupsafe import Markup
 
@@ -10,14 +11,6 @@ from bkcore.files.limits import CURVE
 from bkcore.problems import surface_waves
 from bkcore.problems.surface_waves import Problem
 from bkcore.problems.surface_waves.earth import Earth
-from bkcore.problems.surface_waves.findings import (
-    cautions,
-    depth_range,
-    describe,
-    finding,
-    layering,
-    with_error,
-)
 from bkcore.problems.surface_waves.reading import Undecided
 from bkcore.problems.surface_waves.results import Misfit, misfits
 from bkcore.sampling.run import Run
@@ -25,6 +18,8 @@ from bkcore.settings.fields import Settings, options_of
 from bkcore.settings.surface_waves import DEFAULT_POWER, SurfaceWaveSettings
 
 from ..markup import coloured, html, note, table
+from ..words.runs import evidence_rows, with_error
+from ..words.surface_waves import cautions, depth_range, describe, finding, layering
 from . import surface_waves_charts as charts
 from .base import Control, Page, Upload, View, python_call
 
@@ -101,6 +96,7 @@ class SurfaceWavePage(Page):
             texts["cautions"] = Markup().join(note(warning, "warning") for warning in warnings)
         if run.summaries:
             texts |= {"misfits": _misfit_table(problem, run, fits), "means": _mean_table(problem, run)}
+            texts["evidence"] = table(*evidence_rows(run, partial(describe, problem)), "Evidence")
         return View(drawn, texts)
 
     def warm_up(self) -> list[Settings]:

@@ -4,15 +4,16 @@ import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
 from bkcore.arrays import Array
+from bkcore.comparison import shifts
 from bkcore.problems.surface_waves import Problem
 from bkcore.problems.surface_waves.design import POWERS, TRIED
 from bkcore.problems.surface_waves.earth import Earth
-from bkcore.problems.surface_waves.findings import depth_range, describe
-from bkcore.problems.surface_waves.results import confirmation, differences, predictions
+from bkcore.problems.surface_waves.results import confirmation, predictions
 from bkcore.sampling.run import Run
 
 from ..charts.builders import horizontal, joined, round_up, vertical
 from ..charts.model import Area, Axis, Chart, Image, Line, Mark, Points
+from ..words.surface_waves import depth_range, describe
 
 BINS, ROWS = 48, 180  # of a density image
 CURVES_DRAWN = 60  # among all the parametrisations
@@ -57,7 +58,7 @@ def posteriors(problem: Problem, run: Run) -> list[Chart]:
     shares = {name: _histograms(vs, x) for name, vs in draws.items()}
     peaks = np.max(list(shares.values()), axis=(0, 2)).clip(1e-9)[:, None]
     rows = np.searchsorted(earth.edges[1:-1], (np.arange(ROWS) + 0.5) * y.lower / ROWS)
-    means = {name: vs.mean(axis=0) for name, vs in draws.items() if vs.size}
+    means = {name: vs.mean(axis=0) for name, vs in draws.items()}
 
     walls = [_stairs(earth, side) for side in bounds.T]
     marks: list[Mark] = [
@@ -86,11 +87,10 @@ def posteriors(problem: Problem, run: Run) -> list[Chart]:
             )
             for other, mean in means.items()
         ]
-        summary = f"Posterior density of shear velocity against depth with {title}."
-        if means:
-            summary += (
-                f" Its mean is {means[name][0]:.3g} km/s at the top and {means[name][-1]:.3g} at the bottom."
-            )
+        summary = (
+            f"Posterior density of shear velocity against depth with {title}. "
+            f"Its mean is {means[name][0]:.3g} km/s at the top and {means[name][-1]:.3g} at the bottom."
+        )
         heading = title if "=" in title else title.capitalize()
         return Chart(heading, x, y, [image, *lines, *marks], summary, pick="wish" if problem.design else "")
 
@@ -99,7 +99,7 @@ def posteriors(problem: Problem, run: Run) -> list[Chart]:
 
 def difference_chart(problem: Problem, run: Run) -> Chart:
     """Each mean less the velocity one, in a band of two standard errors; dots mark what is beyond chance."""
-    earth, found = problem.earth, differences(run)
+    earth, found = problem.earth, shifts(run)
     y, middles = _depth_axis(earth), (earth.edges[1:] + earth.edges[:-1]) / 2
     largest = max((float(np.abs(each.value).max()) for each in found.values()), default=0.0)
     reach = round_up(max(0.14 * np.ptp(earth.vs_bounds, axis=1).max(), 1.05 * largest))
@@ -152,10 +152,9 @@ def predicted_curves(problem: Problem, run: Run) -> list[Line]:
     periods = np.geomspace(problem.curve.periods.min(), problem.curve.periods.max(), 24)
     lines = []
     for name, chains in run.chains.items():
-        if chains.draws.size:
-            curves = predictions(problem, chains.pooled, periods, CURVES_DRAWN // len(run.chains))
-            x, label = joined([periods] * len(curves)), describe(problem, name)
-            lines.append(Line(x, joined(curves), colour(name), label, alpha=0.5, width=1))
+        curves = predictions(problem, chains.pooled, periods, CURVES_DRAWN // len(run.chains))
+        x, label = joined([periods] * len(curves)), describe(problem, name)
+        lines.append(Line(x, joined(curves), colour(name), label, alpha=0.5, width=1))
     return lines
 
 

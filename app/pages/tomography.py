@@ -10,15 +10,15 @@ from bkcore.errors import InputError
 from bkcore.problems import tomography
 from bkcore.problems.tomography.geometry import chosen_point, stations_of
 from bkcore.problems.tomography.problem import BLOCKS, Case, Problem
-from bkcore.problems.tomography.results import cell_text, kl_text, noise_text, sweep_table
 from bkcore.sampling.run import Run
 from bkcore.settings.tomography import TomographySettings
 
 from ..markup import coloured, html, table
+from ..words.runs import evidence_rows, standing
+from ..words.tomography import cell_text, joint_text, kl_text, noise_text, sweep_table
 from . import tomography_charts as charts
 from .base import Control, Page, Upload, View, python_call
 
-_FEWEST_DRAWS = 4  # of each chain, for a first picture
 _HINT = (
     "Drag a station on the true model; click there to add one, or double-click one to remove it. "
     "Click a block of any other map for its marginals."
@@ -56,7 +56,7 @@ class TomographyPage(Page):
 
     def draw(self, settings: TomographySettings, problem: Problem) -> View:
         drawn = charts.prior_draw(settings.seed)
-        drawn |= {f"prior_{block}": charts.block_prior(block, settings.reading) for block in BLOCKS}
+        drawn |= {f"prior_{block}": charts.block_prior(block, settings) for block in BLOCKS}
         if settings.sweep:
             unused = ("stations", "layout", "positions", "block", "cell")
             return View(drawn, controls=dict.fromkeys(unused, Control(hidden=True)))
@@ -67,9 +67,6 @@ class TomographyPage(Page):
         )
 
     def draw_run(self, settings: TomographySettings, problem: Problem, run: Run, still: View) -> View:
-        if next(iter(run.chains.values())).draws.shape[1] < _FEWEST_DRAWS:
-            # Too few to draw, at the start and as the warm-up's draws are dropped: look a little ahead.
-            run = run.advanced(_FEWEST_DRAWS)
         found = tomography.findings(problem, run, chosen_point(settings))
         return _sweep_view(found["sweep"], run) if settings.sweep else _map_view(problem, run, found)
 
@@ -77,27 +74,17 @@ class TomographyPage(Page):
         return python_call("tomography", settings, steps) + "\nfindings = tomography.findings(problem, run)"
 
 
-def _standing(run: Run) -> Markup:
-    """How far to trust a finding."""
-    if run.converged:
-        return html("The chains agree (R-hat {:.3f}).", run.rhat)
-    if not run.summaries:
-        return html("<b>Provisional:</b> the chains are still settling.")
-    if run.rhat < run.plan.rhat:
-        return html("<b>Provisional:</b> the draws are still few (R-hat {:.3f}).", run.rhat)
-    return html("<b>Provisional:</b> the chains do not yet agree closely (R-hat {:.3f}).", run.rhat)
-
-
 def _finding(case: Case, run: Run, kl: dict[str, Any]) -> Markup:
     means = {name: draws.mean() for name, draws in case.draws(run).items()}
     return html(
-        "With {} the ground averages {} in velocity and {} in slowness; the truth is 1.50. "
-        "The mean KL divergence is <b>{}</b> ({}). {}",
+        "With {} the ground averages {} and {}; the truth is 1.50. "
+        "The KL divergence is <b>{}</b> for the whole map, and <b>{}</b> for an average block ({}). {}",
         f"{len(case.stations)} stations" if case.has_data else "no data",
-        *(coloured(f"{mean:.2f} km/s", name) for name, mean in means.items()),
+        *(coloured(f"{mean:.2f} km/s", name) + f" in {name}" for name, mean in means.items()),
+        joint_text(kl),
         kl_text(kl),
         noise_text(kl) if case.has_data else f"exact; the draws give {kl_text(kl | {'exact': None})}",
-        _standing(run),
+        standing(run),
     )
 
 
@@ -111,7 +98,10 @@ def _map_view(problem: Problem, run: Run, found: dict[str, Any]) -> View:
     }
     for name, values in draws.items():
         drawn |= charts.posterior_maps(name, values, marks)
-    return View(drawn, {"finding": _finding(case, run, found["kl"]), "cell": summary})
+    texts = {"finding": _finding(case, run, found["kl"]), "cell": summary}
+    return View(
+        drawn, texts | ({"evidence": table(*evidence_rows(run), "Evidence")} if run.summaries else {})
+    )
 
 
 def _sweep_view(rows: list[dict[str, Any]], run: Run) -> View:
@@ -134,7 +124,7 @@ def _sweep_view(rows: list[dict[str, Any]], run: Run) -> View:
         )
     summary = " ".join(sentences)
     texts = {
-        "finding": html("{} {}", summary, _standing(run)),
+        "finding": html("{} {}", summary, standing(run)),
         "sweep_table": table(*sweep_table(rows), "The sweep"),
     }
     return View({"sweep": charts.sweep(rows, summary)}, texts)

@@ -8,7 +8,8 @@ import numpy as np
 from bkcore.arrays import Array
 from bkcore.forward.travel_times import ray_paths
 from bkcore.problems.tomography.geometry import CELL_SIZE, CELLS, SIDE, block_centres, chequerboard
-from bkcore.problems.tomography.problem import BLOCKS, PARAMETRISATIONS, Case, prior, prior_kl
+from bkcore.problems.tomography.problem import BLOCKS, Case, prior, prior_kl
+from bkcore.settings.tomography import TomographySettings
 
 from ..charts.builders import histogram, joined, round_up, under, vertical
 from ..charts.model import Axis, Chart, Handles, Image, Labels, Line, Mark, Points
@@ -129,15 +130,16 @@ def prior_draw(seed: int) -> dict[str, Chart]:
     return charts
 
 
-def block_prior(block: int, reading: str) -> Chart:
-    priors = {name: prior(block, name, reading) for name in PARAMETRISATIONS}
+def block_prior(block: int, settings: TomographySettings) -> Chart:
+    reading = settings.reading
+    priors = {name: prior(block, name, reading) for name in settings.parametrisations}
     curves = {name: each.pdf(_GRID) for name, each in priors.items()}
     layers: list[Mark] = [under(_GRID, curve, name) for name, curve in curves.items()]
     layers += [Line(_GRID, curve, name, f"in {name}") for name, curve in curves.items()]
     means = " and ".join(f"{each.mean:.3f} km/s in {name}" for name, each in priors.items())
     return Chart(
         f"Prior of {block} × {block} {'tied' if reading == 'tie' else 'averaged'} cells: "
-        f"KL {prior_kl(block, reading):.3f}",
+        f"KL {prior_kl(block, reading, settings.other):.3f}",
         VELOCITY,
         Axis("density (s/km)", 0.0, round_up(max(curve.max() for curve in curves.values()))),
         layers,

@@ -13,12 +13,13 @@ from jinja2 import Environment, FileSystemLoader
 from tqdm import tqdm
 
 from bkcore import __version__
+from bkcore.comparison.difference import DECISIVE
 from bkcore.sampling.run import Run
 from bkcore.settings.fields import as_text, public_name
 
 from ..charts.figure import draw_figure
 from . import impedance, surface_waves, tomography, toy
-from .parts import STANDARD_ERRORS, Claim, Figure, Pages, Shown
+from .parts import Claim, Figure, Pages, Shown
 
 _PARTS = (toy, impedance, surface_waves, tomography)
 FIGURES: dict[int, Callable[[Pages], Figure]] = dict(
@@ -73,7 +74,7 @@ def tally(sections: Sequence[Section]) -> str:
     counts = Counter(section.verdict(claim) for section in sections for claim in section.figure.claims)
     parts = (f"{verdict}: {counts[verdict]}" for verdict in _VERDICTS.values())
     provisional = sum(len(section.figure.claims) for section in sections if section.provisional)
-    caution = f" Provisional, from chains that have not converged: {provisional}." if provisional else ""
+    caution = f" Provisional, from runs that have not converged: {provisional}." if provisional else ""
     return f"Claims checked: {counts.total()} ({'; '.join(parts)}).{caution}"
 
 
@@ -87,7 +88,7 @@ def report(numbers: Sequence[int], seed: int, quick: bool) -> tuple[str, str]:
         tally=tally(sections),
         seed=seed,
         version=__version__,
-        errors=STANDARD_ERRORS,
+        errors=DECISIVE,
         seconds=time.perf_counter() - began,
     )
     return page, tally(sections)

@@ -5,11 +5,11 @@ from dataclasses import replace
 from bkcore import conditional
 
 from ..charts.model import Mark
+from ..pages.impedance_charts import NAMES
 from .parts import Claim, Figure, Pages, listed, only
 
-NAMES = {"velocity": "(v, ρ)", "impedance": "(v, I)"}
 EXACT = (
-    "Our lines and numbers are exact, by quadrature, where the paper samples. The histograms are our chains."
+    "Our lines and numbers are exact, by quadrature, where the paper samples. The histograms are our samples."
 )
 
 

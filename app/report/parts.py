@@ -4,17 +4,13 @@ from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-import numpy as np
-
-from bkcore.arrays import Array
-from bkcore.sampling.diagnostics import summarise
+from bkcore.comparison import Difference
 from bkcore.sampling.run import Run
 
 from ..charts.model import Chart, Mark
 from ..pages import load
 
 Verdict = bool | None  # None: these numbers cannot decide it
-STANDARD_ERRORS = 3.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,24 +70,6 @@ class Figure:
     difference: str = ""  # from the paper's data or settings
 
 
-def contrast(run: Run, name: str, base: str, weights: Array) -> tuple[float, float]:
-    """A weighted average of the parameters, in one posterior less another, and its Monte Carlo error."""
-    shares = np.asarray(weights, float)[:, None] / np.abs(weights).sum()
-    first, second = (summarise(run.chains[each].draws @ shares) for each in (name, base))
-    assert first and second
-    return float(first.mean[0] - second.mean[0]), float(np.hypot(first.mcse[0], second.mcse[0]))
-
-
-def larger(first: tuple[float, float], second: tuple[float, float]) -> Verdict:
-    """Compare two values that come with Monte Carlo errors."""
-    return positive(first[0] - second[0], float(np.hypot(first[1], second[1])))
-
-
-def positive(value: float, error: float) -> Verdict:
-    """The sign of a sampled quantity, if its Monte Carlo error allows one."""
-    return bool(value > 0) if abs(value) > STANDARD_ERRORS * error else None
-
-
 def every(verdicts: Iterable[Verdict]) -> Verdict:
     found = set(verdicts)
     return False if False in found else None if None in found else True
@@ -103,8 +81,8 @@ def only(chart: Chart, title: str, *labels: str) -> Chart:
     return replace(chart, title=title, layers=layers, summary=title)
 
 
-def with_errors(pairs: Iterable[tuple[float, float]], sign: str = "") -> str:
-    return ", ".join(f"{value:{sign}.3f} ± {error:.3f}" for value, error in pairs)
+def with_errors(differences: Iterable[Difference], sign: str = "") -> str:
+    return ", ".join(f"{each.value:{sign}.3f} ± {each.error:.3f}" for each in differences)
 
 
 def listed(values: Iterable[float], form: str = ".3f") -> str:

@@ -6,17 +6,18 @@ from itertools import pairwise
 import numpy as np
 
 from bkcore.arrays import Array
-from bkcore.problems.surface_waves import start
-from bkcore.problems.surface_waves.priors import PAPER_POWERS, power_name
-from bkcore.problems.surface_waves.results import RESOLVED, differences, misfits
+from bkcore.comparison import RESOLVED, Difference, contrast, shifts
+from bkcore.problems.surface_waves.problem import PAPER_POWERS, power_name, start
+from bkcore.problems.surface_waves.results import misfits
 
-from .parts import Claim, Figure, Pages, Shown, contrast, larger, listed, only, positive, with_errors
+from .parts import Claim, Figure, Pages, Shown, listed, only, with_errors
 
 SYNTHETIC = (
     "The paper inverts a real curve from Edinburgh, which it gives, like its prior bounds, only in a figure. "
     "Ours is synthetic, at the same periods, with bounds of our own: directions compare, sizes do not."
 )
-REPEATS = 48  # The shallow trade-off is smaller than the Monte Carlo error of one run.
+LONG_RUN = 3000  # steps: the shallow trade-off is smaller than the Monte Carlo error of the usual run
+REPEATS = 10
 THREE = ("posterior1", "posterior2", "posterior3")
 
 
@@ -38,7 +39,7 @@ def figure_9(pages: Pages) -> Figure:
     page = pages("surface-waves")
     tops = page.problem.earth.edges[:-1]
     repeats = 1 if pages.quick else REPEATS
-    shallow = _repeated(page, tops < 3, repeats)
+    shallow = _repeated(page, tops < 3, repeats, page.run.steps if pages.quick else LONG_RUN)
     claims = []
     for name, sign, way in (("slowness", 1, "higher"), ("impedance", -1, "lower")):
         deep = contrast(page.run, name, "velocity", tops >= 4)
@@ -46,12 +47,12 @@ def figure_9(pages: Pages) -> Figure:
             Claim(
                 f"Below 4 km, {name} gives {way} velocities.",
                 f"Those layers' average moves by {with_errors([deep], '+')} km/s.",
-                positive(sign * deep[0], deep[1]),
+                deep.has_sign(sign),
             ),
             Claim(
                 f"Above 3 km, {name} moves the other way, to keep the fit.",
                 f"It moves by {with_errors([shallow[name]], '+')} km/s (runs averaged: {repeats}).",
-                positive(-sign * shallow[name][0], shallow[name][1]),
+                shallow[name].has_sign(-sign),
             ),
         ]
     upper, lower = (
@@ -61,8 +62,8 @@ def figure_9(pages: Pages) -> Figure:
     claims.append(
         Claim(
             "The effect grows with depth.",
-            f"Slowness exceeds impedance by {upper[0]:.3f} km/s at 4–9 km, and by {lower[0]:.3f} km/s below.",
-            larger(lower, upper),
+            f"Slowness exceeds impedance by {upper.value:.3f} km/s at 4–9 km, and by {lower.value:.3f} km/s below.",
+            (lower - upper).has_sign(),
         )
     )
     return Figure(
@@ -90,14 +91,16 @@ def figure_10(pages: Pages) -> Figure:
 def figure_11(pages: Pages) -> Figure:
     page = pages("surface-waves", experiment="control")
     free, tied = (
-        max((each.scores.max() for each in differences(shown.run).values()), default=np.inf)
+        max((each.scores.max() for each in shifts(shown.run).values()), default=np.inf)
         for shown in (page, pages("surface-waves"))
     )
     claim = Claim(
         "Without the constraint, the three posteriors are the same.",
         f"The largest difference in any layer's mean is {free:.1f} Monte Carlo errors, where chance allows "
         f"{RESOLVED:g}. With the constraint it is {tied:.1f}.",
-        bool(free <= RESOLVED) if np.isfinite(free) else None,  # Unmixed chains give no differences.
+        bool(free <= RESOLVED)
+        if np.isfinite(free)
+        else None,  # Replicates that disagree give no differences.
     )
     return Figure("The control: no constraint", [("", page.pick(*THREE, "difference"))], [claim], SYNTHETIC)
 
@@ -107,32 +110,27 @@ def figure_22(pages: Pages) -> Figure:
     names = [power_name(power) for power in PAPER_POWERS]
     half_space = np.arange(page.problem.earth.layers) == page.problem.earth.layers - 1
     means = [page.run.summaries[name].mean[-1] for name in names]
-    steps = [positive(*contrast(page.run, later, earlier, half_space)) for earlier, later in pairwise(names)]
+    steps = [contrast(page.run, later, earlier, half_space).has_sign() for earlier, later in pairwise(names)]
     claim = Claim(
         "The choice of a power gives a range of different solutions to pick from.",
         f"For a = {listed(PAPER_POWERS, 'g')}, the half-space mean is {listed(means, '.2f')} km/s; "
         "we ask that the ends differ, and that no step go the wrong way, beyond Monte Carlo error.",
-        False not in steps and positive(*contrast(page.run, names[-1], names[0], half_space)),
+        False not in steps and contrast(page.run, names[-1], names[0], half_space).has_sign(),
     )
-    rows = [("", page.pick(*THREE)), ("", page.pick("posterior4", "posterior5", "posterior6"))]
+    charts = page.pick(*(f"posterior{list(page.run.chains).index(name) + 1}" for name in names))
+    rows = [("", charts[:3]), ("", charts[3:])]
     return Figure("Designing the answer with a power", rows, [claim], SYNTHETIC)
 
 
-def _repeated(page: Shown, layers: Array, repeats: int) -> dict[str, tuple[float, float]]:
+def _repeated(page: Shown, layers: Array, repeats: int, steps: int) -> dict[str, Difference]:
     """Each other posterior's shift from velocity's in some layers, averaged over runs with new seeds."""
-    names, shifts = ("slowness", "impedance"), []
+    found: dict[str, list[Difference]] = {"slowness": [], "impedance": []}
     for repeat in range(repeats):
         settings = page.problem.settings.replace(seed=(page.problem.settings.seed + repeat) % 2**31)
-        run = start(replace(page.problem, settings=settings)).completed(page.run.steps)
-        shifts.append([contrast(run, name, "velocity", layers) for name in names])
-    values, errors = np.transpose(shifts)
-    return dict(
-        zip(
-            names,
-            zip(values.mean(axis=1), np.linalg.norm(errors, axis=1) / repeats, strict=True),
-            strict=True,
-        )
-    )
+        run = start(replace(page.problem, settings=settings)).completed(steps)
+        for name, shifts_so_far in found.items():
+            shifts_so_far.append(contrast(run, name, "velocity", layers))
+    return {name: Difference.average(each) for name, each in found.items()}
 
 
 FIGURES = {8: figure_8, 9: figure_9, 10: figure_10, 11: figure_11, 22: figure_22}

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from bkcore.arrays import Array
+from bkcore.comparison import Difference, contrast
 from bkcore.problems.tomography import findings
 from bkcore.problems.tomography.geometry import UNEVEN, block_centres, chequerboard, chosen_point
 from bkcore.problems.tomography.problem import BLOCKS, prior, prior_kl
@@ -18,11 +19,8 @@ from .parts import (
     Pages,
     Shown,
     Verdict,
-    contrast,
     every,
-    larger,
     listed,
-    positive,
     with_errors,
 )
 
@@ -81,7 +79,7 @@ def maps(block: int, pages: Pages) -> Figure:
             "The fewer the stations, the more the two posteriors disagree.",
             f"With {listed(COUNTS, 'd')} stations, the gap between the mean maps averages "
             f"{with_errors(gaps)} km/s, and the mean KL is {_kls(shown)}.",
-            every(larger(fewer, more) for more, fewer in pairwise(gaps)),
+            every((fewer - more).has_sign() for more, fewer in pairwise(gaps)),
         ),
     ]
     if block == 4:
@@ -95,7 +93,7 @@ def marginals(block: int, pages: Pages) -> Figure:
     claims = []
     for count, pair in zip(COUNTS[:-1], zip(*shown.values(), strict=True), strict=False):
         shifts = [_shift(page) for page in pair]
-        signs = [positive(*shift) for shift in shifts]
+        signs = [shift.has_sign() for shift in shifts]
         claims.append(
             Claim(
                 f"With {count} stations, slowness moves the two cells in opposite directions.",
@@ -131,7 +129,7 @@ def figure_16(pages: Pages) -> Figure:
                 f"The posteriors disagree most where rays are few (layout: {layout}).",
                 f"The gap between the mean maps is {with_errors([sparse])} km/s in the upper left quarter, "
                 f"and {with_errors([dense])} km/s in the lower right.",
-                larger(sparse, dense),
+                (sparse - dense).has_sign(),
             )
         )
         rows.append((f"Layout: {layout}", page.pick("truth", "mean_velocity", "mean_slowness")))
@@ -158,13 +156,13 @@ def _kls(shown: list[Shown]) -> str:
     )
 
 
-def _gap(page: Shown, blocks: Array | bool = True) -> tuple[float, float]:
+def _gap(page: Shown, blocks: Array | bool = True) -> Difference:
     """The average distance between the two mean maps in km/s, and its Monte Carlo error."""
     own, other = page.run.summaries["velocity"], page.run.summaries["slowness"]
     return contrast(page.run, "slowness", "velocity", np.sign(other.mean - own.mean) * blocks)
 
 
-def _shift(page: Shown) -> tuple[float, float]:
+def _shift(page: Shown) -> Difference:
     chosen = np.arange(len(page.run.summaries["velocity"].mean)) == _findings(page)["cell"]["index"]
     return contrast(page.run, "slowness", "velocity", chosen)
 
@@ -190,7 +188,7 @@ def _against_smaller_blocks(large: list[Shown], small: list[Shown]) -> list[Clai
 
 def _exceeds(first: dict[str, Any], second: dict[str, Any]) -> Verdict:
     """Compare two KL estimates. One that is a lower bound cannot be shown to be the smaller."""
-    verdict = larger(*((kl["estimate"], kl["noise_floor"]) for kl in (first, second)))
+    verdict = Difference.between(*((kl["estimate"], kl["noise_floor"]) for kl in (first, second))).has_sign()
     return None if (second if verdict else first)["lower_bound"] else verdict
 
 

@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 
 from ..arrays import Array
 from ..errors import InputError
+from .algebra import values_of
 from .formula import Node, check_names, names_in, parse, substitute
 from .tape import play_all, record
 
@@ -31,6 +32,15 @@ class Relation:
     @cached_property
     def tape(self) -> Array:
         return record(self.formulas, self.free)
+
+    def values(self, free: Array) -> Array:
+        """m alone, and sooner, for t of shape (n, free, units): (n, variables, units)."""
+        out = np.empty((len(free), len(self.variables), free.shape[-1]))
+        for index, found in enumerate(
+            values_of(self.formulas, dict(zip(self.free, free.swapaxes(0, 1), strict=True)))
+        ):
+            out[:, index] = found
+        return out
 
     def at(self, free: ArrayLike) -> tuple[Array, Array]:
         """For t of shape (..., free): m of shape (..., variables), and ∂m/∂t, (..., variables, free)."""

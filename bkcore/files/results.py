@@ -6,8 +6,6 @@ import json
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-import numpy as np
-
 from .. import __version__
 from ..sampling.run import Run
 from ..settings.fields import Settings
@@ -45,23 +43,8 @@ def _as_text(cell: str) -> str:
 
 def netcdf_bytes(run: Run, facts: dict[str, Any]) -> bytes:
     """The draws in ArviZ's layout: in the group "posterior", a variable for each parametrisation."""
-    import h5netcdf
-    import h5py
-
-    out = io.BytesIO()
-    with h5netcdf.File(out, "w") as file:
-        group = file.create_group("warmup_posterior" if run.warming_up else "posterior")
-        group.attrs.update(inference_library="bk-explorer", inference_library_version=__version__)
-        group.attrs["provenance"] = json.dumps(facts)
-        # Parametrisations may keep their draws at different strides; the last ones make a common length.
-        length = min(chains.draws.shape[1] for chains in run.chains.values())
-        for name, chains in run.chains.items():
-            name, draws = name.replace("/", " "), chains.draws[:, chains.draws.shape[1] - length :]
-            labels = np.array(chains.target.names, dtype=h5py.string_dtype())
-            axes = {"chain": np.arange(len(draws)), "draw": np.arange(length), f"{name}_quantity": labels}
-            for axis, values in axes.items():
-                if axis not in group.dimensions:
-                    group.dimensions[axis] = len(values)
-                    group.create_variable(axis, (axis,), values.dtype, data=values)
-            group.create_variable(name, tuple(axes), data=draws)
-    return out.getvalue()
+    draws = run.posterior()
+    draws.attrs.update(inference_library="bk-explorer", inference_library_version=__version__)
+    draws.attrs["provenance"] = json.dumps(facts)
+    group = "warmup_posterior" if run.warming_up else "posterior"
+    return bytes(draws.to_netcdf(group=group, engine="h5netcdf"))

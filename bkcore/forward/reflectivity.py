@@ -1,12 +1,11 @@
 """Reflection of a P wave at a flat interface."""
 
-from ..jit import kernel
+from ..arrays import Array
 
 
-@kernel
-def reflection_coefficient(upper_impedance: float, lower_impedance: float) -> float:
+def reflection_coefficient(upper_impedance: Array | float, lower_impedance: Array) -> Array:
     """Amplitude reflected at normal incidence: r = (I₂ − I₁) / (I₂ + I₁).
 
-    Impedance is I = vρ, in km/s × g/cm³; r has no unit. ``.py_func`` takes arrays, with no compiling.
+    Impedance is I = vρ, in km/s × g/cm³; r has no unit.
     """
     return (lower_impedance - upper_impedance) / (lower_impedance + upper_impedance)

@@ -15,7 +15,7 @@ from .reweighting import Check, Probabilities, Reweighting, reweight
 
 # The one coordinate of someone who samples only that. With Gardner's density, impedance grows as vs^1.25.
 _ALONE = {"velocity": "vs", "slowness": "1/vs", "log": "log(vs)", "impedance": "vs*vs^0.25"}
-_EXAMPLE_ESS = 3000
+_EXAMPLE_STEPS = 2000
 _SWEEP_POINTS = 17
 _RESOLVED = 4  # Monte Carlo errors. Among dozens of parameters, chance alone often passes three.
 
@@ -144,10 +144,8 @@ def example() -> Samples:
     """The velocity run of the default surface-wave problem, whose data are synthetic."""
     from . import surface_waves
 
-    run = surface_waves.start(surface_waves.prepare(SurfaceWaveSettings()))
-    alone = replace(
-        run, chains={"velocity": run.chains["velocity"]}, plan=replace(run.plan, ess=_EXAMPLE_ESS)
-    )
-    chains = alone.completed().chains["velocity"]
+    problem = surface_waves.prepare(SurfaceWaveSettings())
+    alone = replace(problem, targets={"velocity": problem.targets["velocity"]})
+    chains = surface_waves.start(alone).completed(_EXAMPLE_STEPS).chains["velocity"]
     note = "Example: the velocity run of the surface-wave page, on its synthetic curve, in km/s."
     return Samples(chains.target.names, chains.pooled, len(chains.draws), (note,))

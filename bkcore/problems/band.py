@@ -9,7 +9,7 @@ from ..bands.formula import parse_values
 from ..bands.tape import evaluate
 from ..bands.target import band_target
 from ..errors import InputError
-from ..sampling.run import Plan, Run
+from ..sampling.chain_run import ChainRun, Plan
 from ..settings.band import THINNEST, BandSettings
 
 _WARMUP_DRAWS, _MOST_DRAWS = 100, 16_000
@@ -37,13 +37,13 @@ def solve(settings: BandSettings, epsilon: float | None, **changes: str) -> Cond
     return conditional(**chosen, epsilon=epsilon, box=_read_box(settings.box))
 
 
-def start(problem: BandProblem) -> Run:
+def start(problem: BandProblem) -> ChainRun:
     """Chains on the full-space prior inside the band; for the limit, inside the thinnest band."""
     if problem.settings.epsilon is None:
         problem = prepare(problem.settings.replace(epsilon=THINNEST))
     target = band_target(problem.exact)
     plan = Plan(_WARMUP_DRAWS * target.thin, _MOST_DRAWS * target.thin, ess=3000.0)
-    return Run.start({"band": target}, plan, problem.settings.seed)
+    return ChainRun.start({"band": target}, plan, problem.settings.seed)
 
 
 def _read_box(box: str) -> tuple[float, ...] | None:

@@ -41,14 +41,26 @@ class Reflection:
     sigma: float
     top_impedance: float | None
 
+    has_gradient, cost = False, 0.1
+
+    def __call__(self, models: Array, gradient: bool) -> tuple[Array, None]:
+        """The log likelihood of models (n, 2, unknown layers) of velocity and density."""
+        return -self._misfit_of(*(models[:, 0] * models[:, 1]).T), None
+
     def predict(self, *velocities: Array) -> Array:
         """The reflection coefficient, from the unknown layers' velocities, top first."""
-        top = impedance(velocities[0]) if self.top_impedance is None else self.top_impedance
-        return reflection_coefficient.py_func(top, impedance(velocities[-1]))
+        return self._coefficient(*map(impedance, velocities))
 
     def misfit(self, *velocities: Array) -> Array:
         """Half of χ²: minus the log-likelihood, up to a constant."""
-        return 0.5 * ((self.predict(*velocities) - self.datum) / self.sigma) ** 2
+        return self._misfit_of(*map(impedance, velocities))
+
+    def _coefficient(self, *impedances: Array) -> Array:
+        top = impedances[0] if self.top_impedance is None else self.top_impedance
+        return reflection_coefficient(top, impedances[-1])
+
+    def _misfit_of(self, *impedances: Array) -> Array:
+        return 0.5 * ((self._coefficient(*impedances) - self.datum) / self.sigma) ** 2
 
     def regularised(self, prior: Function, *velocities: Array) -> Array:
         """What a deterministic inversion minimises: ½χ² − Σ ln prior, or minus the log-posterior."""

@@ -1,1 +1,1 @@
-"""The one sampler, its diagnostics, and runs of several chains."""
+"""Sampling: Markov chains for a band, tempered populations for an inversion, and runs of either."""

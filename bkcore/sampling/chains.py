@@ -17,6 +17,7 @@ from numba import typeof, types
 from ..arrays import Array
 from ..errors import InputError
 from ..jit import kernel
+from .diagnostics import Summary, summarise
 from .metropolis import Schedule, Walker, take_steps
 from .target import Moves, Target
 
@@ -67,6 +68,10 @@ class Chains:
     def pooled(self) -> Array:
         """All chains' draws together, (chains · n, quantities)."""
         return self.draws.reshape(-1, self.draws.shape[-1])
+
+    def summarise(self, values: Array) -> Summary | None:
+        """Of any quantities (chains, n, k) worked out from `draws`."""
+        return summarise(values)
 
 
 def start(target: Target, seed: int | Sequence[int], warmup: int) -> Chains:

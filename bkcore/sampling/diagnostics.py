@@ -1,8 +1,9 @@
-"""What the draws say, and how far to trust it. R-hat, ESS and errors come from arviz-stats."""
+"""What the draws say, and how far to trust it. Those of Markov chains come from arviz-stats."""
 
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.special import logsumexp
 
 from ..arrays import Array
 
@@ -16,12 +17,14 @@ class Summary:
     mean: Array
     sd: Array
     mcse: Array  # Monte Carlo standard error of the mean
-    ess: float  # the smallest bulk effective sample size
-    rhat: float  # the largest rank-normalised split R-hat; inf when a chain has not moved
+    ess: float  # the smallest effective sample size
+    rhat: float  # the largest R-hat; inf when a chain has not moved
+    log_evidence: float | None = None  # of an inversion: ln E[likelihood] over the normalised prior
+    log_evidence_error: float | None = None
 
 
 def summarise(draws: Array) -> Summary | None:
-    """Summarise draws of shape (chains, n, quantities), or give None if they are too few."""
+    """Of Markov chains (chains, n, quantities), by bulk ESS and rank-normalised R-hat; None if too few."""
     from arviz_stats.base import array_stats  # takes a second, which exact results need not pay
 
     if draws.shape[1] < LEAST_DRAWS:
@@ -36,3 +39,40 @@ def summarise(draws: Array) -> Summary | None:
             ess=0.0 if stuck else float(np.min(array_stats.ess(series, method="bulk"))),
             rhat=np.inf if stuck else float(np.max(array_stats.rhat(series, method="rank"))),
         )
+
+
+def summarise_replicates(paths: Array, origins: Array, log_evidences: Array) -> Summary:
+    """Of particles' paths (particles, n, quantities), each from the replicate that `origins` names.
+
+    An error comes from leaving out one replicate at a time, so it holds all that changes with the seed. It is
+    never less than if the particles were independent. R-hat is nested: √(1 + between replicates / within).
+    """
+    replicates, means = len(log_evidences), paths.mean(axis=1)
+    mean, sd = means.mean(axis=0), paths.std(axis=(0, 1), ddof=1)
+    members = (origins == np.arange(replicates)[:, None]).astype(float)
+    others = (len(origins) - members.sum(axis=1, keepdims=True)).clip(1)
+    between = _jackknife(-(members @ (means - mean)) / others)
+    mcse = np.maximum(between, means.std(axis=0, ddof=1) / np.sqrt(len(means)))
+    ess = float(np.min(np.divide(sd**2, mcse**2, out=np.zeros_like(sd), where=mcse > 0)))
+    ess = min(ess, paths.shape[0] * paths.shape[1], 0.0 if others.min() == 1 else np.inf)
+
+    log_evidence = float(logsumexp(log_evidences) - np.log(replicates))
+    without = logsumexp(np.where(np.eye(replicates), -np.inf, log_evidences - log_evidence), axis=1)
+    with np.errstate(invalid="ignore"):
+        # Scattered replicates also lag together, by about half their variance, which no jackknife shows.
+        lag = 0.5 * evidence_variance(log_evidences)
+        error = float(np.nan_to_num(np.hypot(_jackknife(without), lag), nan=np.inf, posinf=np.inf))
+    rhat = float(np.sqrt(1.0 + replicates / ess)) if ess else np.inf
+    return Summary(mean, sd, mcse, ess, rhat, log_evidence, error)
+
+
+def evidence_variance(log_evidences: Array) -> float:
+    """Among replicates. Two that have missed the main peak count as no lower than the third."""
+    floor = np.sort(log_evidences)[2]
+    return float(1.2 * np.var(log_evidences.clip(floor), ddof=1)) if floor > -np.inf else np.inf
+
+
+def _jackknife(estimates: Array) -> Array:
+    """The standard error from n estimates that each leave one out, widened to the sd of Student's t."""
+    count = len(estimates)
+    return np.sqrt((count - 1) * estimates.var(axis=0) * (count - 1) / (count - 3))

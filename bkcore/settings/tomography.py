@@ -1,5 +1,6 @@
 """Settings of the travel-time tomography."""
 
+from ..parametrisations import PARAMETRISATIONS, suited
 from .fields import Settings, choice, flag, integer, number, seed, text
 
 MOST_STATIONS = 32
@@ -40,3 +41,13 @@ class TomographySettings(Settings):
         help="Compare rings of 0 to 16 stations, for both block sizes.",
     )
     seed: int = seed()
+    other: str = choice(
+        "slowness",
+        {name: PARAMETRISATIONS[name].label for name in suited(velocity=True)[1:] if name != "power"},
+        label="Compare velocity with",
+        help="The other variable in which cells are grouped.",
+    )
+
+    @property
+    def parametrisations(self) -> tuple[str, str]:
+        return "velocity", self.other

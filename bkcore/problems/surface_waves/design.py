@@ -10,17 +10,15 @@ from numpy.polynomial import Polynomial
 from ...arrays import Array
 from ...errors import InputError
 from ...files.curves import Curve
-from ...sampling.run import Run
 from ...settings.surface_waves import POWER_RANGE
 from .earth import Earth
-from .plan import plan_for, step_work
-from .priors import prior, with_power
-from .tied import tied_target
+from .inversions import begin, formulas, tied
+from .likelihood import CurveLikelihood
 
 TRIED = np.linspace(*POWER_RANGE, 7)
 POWERS = np.linspace(*POWER_RANGE, 801).round(2)
 DEGREE = 3
-MOST_WORK = 400  # The trial runs come before any picture, so they have to be short.
+MOST_COST = 36.0  # The trial runs come before any picture, so they have to be short.
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,8 +39,8 @@ def design(curve: Curve, earth: Earth, depth: float | None, wanted: float | None
 
     By default the depth is the half-space's, and the mean is three quarters of the way up what can be had.
     """
-    if (work := step_work(curve, earth)) > MOST_WORK:
-        most = earth.layers * MOST_WORK // work
+    if (cost := CurveLikelihood(curve, earth.thickness).cost) > MOST_COST:
+        most = int(earth.layers * MOST_COST / cost)
         raise InputError(f"Finding a power for this curve would take too long. Use at most {most} layers.")
     layer = earth.layer_at(earth.depth if depth is None else depth)
     all_means, all_errors, rhat = _trial_runs(curve, earth, seed)
@@ -76,11 +74,9 @@ def _key(curve: Curve, earth: Earth, seed: int) -> tuple[object, ...]:
 @cached(LRUCache(16), key=_key, lock=Lock())
 def _trial_runs(curve: Curve, earth: Earth, seed: int) -> tuple[Array, Array, float]:
     """Means and their errors, (powers, layers), and R-hat. Kept, so that another wish is answered at once."""
-    targets = {
-        f"trial {power}": tied_target(curve, earth, prior(with_power(power), earth.vp_vs))
-        for power in TRIED.tolist()
-    }
-    plan = plan_for(curve, earth)
-    run = Run.start(targets, plan, seed).completed(plan.warmup + plan.first_check)
+    run = begin(
+        tied(curve, earth, {f"trial {power}": formulas("power", power) for power in TRIED.tolist()}), seed
+    )
+    run = run.completed(run.checkpoint)
     summaries = run.summaries.values()
     return np.array([each.mean for each in summaries]), np.array([each.mcse for each in summaries]), run.rhat

@@ -7,8 +7,9 @@ import numpy as np
 from ...arrays import Array
 from ...errors import InputError
 from ...files.curves import Curve
-from ...forward.dispersion import VP_OVER_VS, dispersion
+from ...forward.dispersion import dispersion
 from ...forward.layers import gardner
+from ...parametrisations import VP_OVER_VS
 
 VP_BOUNDS_FACTOR = 1.7  # The paper's vp bounds are this times its vs bounds, where vp = 1.73 vs.
 DENSITY_BOUNDS = (1.0, 4.0)  # g/cm³
@@ -38,10 +39,6 @@ class Earth:
                 raise InputError(
                     f"upper-{end} ({upper:g} km/s) must be at least 5 % above lower-{end} ({lower:g} km/s)."
                 )
-
-    @property
-    def names(self) -> tuple[str, ...]:
-        return tuple(f"vs{layer + 1}" for layer in range(self.layers))
 
     @property
     def thickness(self) -> Array:
@@ -76,6 +73,13 @@ class Earth:
         """The paper's, widened if need be to hold Gardner's density for every vp."""
         reached = gardner.py_func(self.vp_bounds)
         return min(DENSITY_BOUNDS[0], 0.9 * reached.min()), max(DENSITY_BOUNDS[1], 1.1 * reached.max())
+
+    @property
+    def limits(self) -> Array:
+        """The bounds of vs, vp and density, (3, 2, layers)."""
+        return np.array(
+            [self.vs_bounds.T, self.vp_bounds.T, np.tile(self.density_bounds, (self.layers, 1)).T]
+        )
 
     def layer_at(self, depth: float) -> int:
         return int(np.searchsorted(self.edges[1:-1], depth * (1 + 1e-9)))

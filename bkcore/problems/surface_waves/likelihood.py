@@ -1,4 +1,4 @@
-"""The Gaussian likelihood of a dispersion curve, and its gradient, as a kernel for samplers."""
+"""The Gaussian likelihood of a dispersion curve, and its gradient."""
 
 import math
 from typing import NamedTuple
@@ -16,7 +16,9 @@ from ...jit import kernel
 MOST_SOLVED = 64  # Past so many distinct periods, the curve is solved at this many and interpolated.
 PRECISION = 1e-7  # of the root search: far below any datum's error
 NUDGE = 1e-6
+VARIABLES = ("vs", "vp", "rho")
 VS, VP, DENSITY = range(3)
+RAYLEIGH_COST = 3  # over that of a Love wave
 
 
 class Observations(NamedTuple):
@@ -32,7 +34,7 @@ class Observations(NamedTuple):
 
 
 class Workspace(NamedTuple):
-    """What one chain writes to."""
+    """What one call writes to."""
 
     material: Array  # (3, layers): vs, vp and density, set by the caller
     response: Array  # (directions, layers): the gradient
@@ -42,7 +44,38 @@ class Workspace(NamedTuple):
     work: Array
 
 
-def observations(curve: Curve) -> Observations:
+class CurveLikelihood:
+    """−χ²/2 of models (n, 3, layers) of vs, vp and density; −∞ for one that traps no mode at some period."""
+
+    has_gradient = True
+
+    def __init__(self, curve: Curve, thickness: Array) -> None:
+        self.data, self.thickness = _observations(curve), np.append(thickness, math.inf)
+        self.cost = (
+            0.09 * len(self.data.omega) * len(self.thickness) * (RAYLEIGH_COST if self.data.rayleigh else 1)
+        )
+        self.felt = np.array([VS, DENSITY, VP][: 2 + self.data.rayleigh])  # Love waves do not feel vp.
+        # What pooling repeated periods takes out of χ², put back so that the evidence is that of every row.
+        index = np.unique(curve.periods, return_inverse=True)[1]
+        self.scatter = float(np.sum(((curve.velocity - self.data.velocity[index]) / curve.sigma) ** 2))
+
+    def __call__(self, models: Array, gradient: bool) -> tuple[Array, Array | None]:
+        found, slopes = np.empty(len(models)), np.zeros(models.shape if gradient else (0, 0, 0))
+        space = _workspace(self.data, len(self.thickness), len(self.felt))
+        _fill(
+            self.data,
+            self.thickness,
+            self.felt,
+            np.eye(3)[self.felt],
+            space,
+            np.ascontiguousarray(models),
+            found,
+            slopes,
+        )
+        return found - 0.5 * self.scatter, slopes if gradient else None
+
+
+def _observations(curve: Curve) -> Observations:
     """Pool repeated periods into their weighted mean, which changes the likelihood by a constant only."""
     periods, index = np.unique(curve.periods, return_inverse=True)
     precision = np.bincount(index, curve.sigma**-2)
@@ -62,7 +95,7 @@ def _interpolation(periods: Array) -> tuple[Array, Array, Array]:
     return np.geomspace(periods[0], periods[-1], MOST_SOLVED), first[:, None] + np.arange(4), shares
 
 
-def workspace(data: Observations, layers: int, directions: int) -> Workspace:
+def _workspace(data: Observations, layers: int, directions: int) -> Workspace:
     return Workspace(
         np.zeros((3, layers)),
         np.zeros((directions, layers)),
@@ -74,7 +107,7 @@ def workspace(data: Observations, layers: int, directions: int) -> Workspace:
 
 
 @kernel(**OUTER)
-def log_likelihood(data: Observations, thickness: Array, space: Workspace) -> float:
+def _log_likelihood(data: Observations, thickness: Array, space: Workspace) -> float:
     """Return −χ²/2 for ``space.material``, or −∞ if any period has no trapped mode."""
     material, modes, layers = space.material, space.modes, space.tables[0]
     for row in range(len(layers)):
@@ -99,8 +132,8 @@ def log_likelihood(data: Observations, thickness: Array, space: Workspace) -> fl
 
 
 @kernel(**OUTER)
-def fill_response(data: Observations, thickness: Array, directions: Array, space: Workspace) -> None:
-    """After ``log_likelihood``, set ``space.response[n, row]`` to its derivative along each direction.
+def _fill_response(data: Observations, thickness: Array, directions: Array, space: Workspace) -> None:
+    """After ``_log_likelihood``, set ``space.response[n, row]`` to its derivative along each direction.
 
     ``directions[n]`` holds the rates of change of ln vs, ln vp and ln density in the layer.
     """
@@ -119,3 +152,27 @@ def fill_response(data: Observations, thickness: Array, directions: Array, space
         pull = load(modes, 3 * blocks + block) * (1.0 / NUDGE)
         omega = load(data.omega, block)
         add_response(data.rayleigh, data.group, space.tables, omega, mode, pull, space.work, response)
+
+
+@kernel(_nrt=False)
+def _fill(
+    data: Observations,
+    thickness: Array,
+    felt: Array,
+    directions: Array,
+    space: Workspace,
+    models: Array,
+    out: Array,
+    slopes: Array,
+) -> None:
+    """Each model's log likelihood and, unless `slopes` is empty, its gradient by the variables in `felt`."""
+    for model in range(len(models)):
+        for variable in range(3):
+            for row in range(len(thickness)):
+                space.material[variable, row] = models[model, variable, row]
+        out[model] = _log_likelihood(data, thickness, space)
+        if len(slopes) and out[model] > -math.inf:
+            _fill_response(data, thickness, directions, space)
+            for n in range(len(felt)):
+                for row in range(len(thickness)):
+                    slopes[model, felt[n], row] = space.response[n, row] / models[model, felt[n], row]

@@ -1,4 +1,4 @@
-"""What a run says: how well each posterior fits the curve, and how far their means differ."""
+"""What a run says: how well each posterior fits the curve and, if none does, why."""
 
 from dataclasses import dataclass
 
@@ -6,13 +6,13 @@ import numpy as np
 from scipy.special import chdtri
 
 from ...arrays import Array
+from ...comparison import Difference
 from ...forward.dispersion import dispersion
 from ...sampling.run import Run
 from .problem import Problem
 
-# Dozens of differences are looked at together, so chance alone often passes two standard errors.
-RESOLVED = 4.0
-UNMIXED = 1.1  # Above this R-hat, a Monte Carlo error means nothing.
+SMOOTH_DEGREE = 10  # of a polynomial in ln(period) that can follow any real curve
+PRESSED = 0.05  # A mean within this share of its range from a bound is held there.
 
 
 @dataclass(frozen=True)
@@ -24,21 +24,15 @@ class Misfit:
     acceptable: bool
 
 
-@dataclass(frozen=True, eq=False)
-class Difference:
-    """A posterior's mean less the velocity posterior's, by layer, and its Monte Carlo standard error."""
+@dataclass(frozen=True)
+class Obstacle:
+    """What may keep every model from fitting a curve."""
 
-    value: Array
-    error: Array
-
-    @property
-    def scores(self) -> Array:
-        with np.errstate(invalid="ignore", divide="ignore"):
-            return np.nan_to_num(np.abs(self.value) / self.error)
-
-    @property
-    def resolved(self) -> Array:
-        return self.scores > RESOLVED
+    roughness: float  # the rms residual of the best smooth curve, in standard deviations
+    too_rough: bool
+    scatter: float  # the rms residual of the best smooth curve with equal weights, in per cent
+    at_lower: tuple[int, ...]  # the layers that are pressed against their lower bound
+    at_upper: tuple[int, ...]
 
 
 def predictions(problem: Problem, draws: Array, periods: Array, count: int) -> Array:
@@ -54,15 +48,14 @@ def predictions(problem: Problem, draws: Array, periods: Array, count: int) -> A
 
 
 def misfits(problem: Problem, run: Run) -> dict[str, Misfit]:
-    """Each posterior's misfit, once there are draws."""
+    """Each posterior's misfit."""
     curve = problem.curve
     periods, index = np.unique(curve.periods, return_inverse=True)
     count = int(np.clip(4000 // len(periods), 8, 500))
-    # Good errors give χ² ≈ N. Allow twice that, or more where few data leave room for chance.
-    limit = np.sqrt(max(2.0, chdtri(len(index), 1e-3) / len(index)))
+    limit = _allowed(len(index))
     found = {}
     for name, chains in run.chains.items():
-        if chains.draws.size:
+        if chains.kept:
             residuals = (
                 predictions(problem, chains.pooled, periods, count)[:, index] - curve.velocity
             ) / curve.sigma
@@ -73,16 +66,26 @@ def misfits(problem: Problem, run: Run) -> dict[str, Misfit]:
     return found
 
 
-def differences(run: Run) -> dict[str, Difference]:
-    """Each other posterior against the velocity one; empty until the chains roughly agree."""
-    if run.rhat > UNMIXED:
-        return {}
-    base = run.summaries["velocity"]
-    return {
-        name: Difference(summary.mean - base.mean, np.hypot(summary.mcse, base.mcse))
-        for name, summary in run.summaries.items()
-        if name != "velocity"
-    }
+def obstacle(problem: Problem, run: Run) -> Obstacle:
+    curve, earth = problem.curve, problem.earth
+    degree, place = min(SMOOTH_DEGREE, len(np.unique(curve.periods)) - 1), np.log(curve.periods)
+    basis = np.polynomial.chebyshev.chebvander(np.interp(place, [place.min(), place.max()], [-1, 1]), degree)
+
+    def rms(scale: Array) -> float:
+        terms, data = basis / scale[:, None], curve.velocity / scale
+        return float(np.sqrt(np.mean((terms @ np.linalg.lstsq(terms, data)[0] - data) ** 2)))
+
+    lower, upper = earth.tied_bounds.T
+    shares = (run.chains["velocity"].pooled[:, : earth.layers].mean(axis=0) - lower) / (upper - lower)
+    pressed = (tuple(np.flatnonzero(room < PRESSED).tolist()) for room in (shares, 1 - shares))
+    return Obstacle(
+        rms(curve.sigma), rms(curve.sigma) > _allowed(len(place)), 100 * rms(curve.velocity), *pressed
+    )
+
+
+def _allowed(count: int) -> float:
+    """The rms misfit that still fits. Good errors give χ² ≈ N: allow twice that, or more for few data."""
+    return float(np.sqrt(max(2.0, chdtri(count, 1e-3) / count)))
 
 
 def confirmation(problem: Problem, run: Run) -> tuple[float, float, bool]:
@@ -93,5 +96,6 @@ def confirmation(problem: Problem, run: Run) -> tuple[float, float, bool]:
     return (
         mean,
         error,
-        design.reachable and bool(abs(mean - design.wanted) < 3 * np.hypot(error, design.error)),
+        design.reachable
+        and bool(Difference.between((mean, error), (design.wanted, design.error)).has_sign() is None),
     )

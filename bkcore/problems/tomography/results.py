@@ -7,20 +7,22 @@ from scipy.ndimage import gaussian_filter1d
 
 from bkcore.arrays import Array
 from bkcore.bands.density import Density
+from bkcore.comparison import comparable, joint_divergence
+from bkcore.comparison.marginals import Disagreement, disagreement
 from bkcore.sampling.run import Run
 
-from .disagreement import Disagreement, disagreement
-from .geometry import block_at, chequerboard, chosen_point
-from .problem import BLOCKS, Problem, prior, prior_kl
+from .geometry import CELLS, block_at, chequerboard, chosen_point
+from .problem import BLOCKS, Case, Problem, prior, prior_kl
 
 _PLATEAU = 0.5  # km/s: the least width of a plateau, at three quarters of the peak's height
 
 
 def findings(problem: Problem, run: Run, point: tuple[float, float] | None = None) -> dict[str, Any]:
-    """KL(velocity‖slowness), over all blocks and in the one at `point`; for a sweep, case by case.
+    """KL(velocity‖the other), over all blocks and in the one at `point`; for a sweep, case by case.
 
-    Each KL is an `estimate` from the draws with its `noise_floor`, whether that is only a
-    `lower_bound`, and the `exact` value if there is one. The run must have some draws.
+    Each KL of marginals is an `estimate` from the draws with its `noise_floor`, whether that is only a
+    `lower_bound`, and the `exact` value if there is one. The `joint` one, of the whole posteriors, is no
+    bound: it comes from the evidences, with its `joint_error`, and is None until they are known.
     """
     reading = problem.settings.reading
     if problem.settings.sweep:
@@ -28,7 +30,7 @@ def findings(problem: Problem, run: Run, point: tuple[float, float] | None = Non
     case = problem.cases[0]
     draws = case.draws(run)
     found = disagreement(*draws.values())
-    exact = None if case.has_data else prior_kl(case.block, reading)
+    exact = None if case.has_data else prior_kl(case.block, reading, problem.settings.other)
     index = block_at(*(point or chosen_point(problem.settings)), case.block)
     truth = chequerboard(case.block).ravel()
     peaks = {
@@ -45,7 +47,9 @@ def findings(problem: Problem, run: Run, point: tuple[float, float] | None = Non
     return {
         "stations": case.stations,
         "truth": truth,
-        "kl": _mean_kl(found, exact) | {"blocks": found.kl, "lower_bounds": found.lower_bound},
+        "kl": _mean_kl(found, exact)
+        | _joint(case, run, exact)
+        | {"blocks": found.kl, "lower_bounds": found.lower_bound},
         "cell": cell | _mean_kl(found, exact, index),
     }
 
@@ -59,16 +63,34 @@ def _mean_kl(found: Disagreement, exact: float | None, blocks: int | slice = sli
     }
 
 
+def _joint(case: Case, run: Run, exact: float | None) -> dict[str, float | None]:
+    if exact is not None:
+        return _exact_joint(case.block, exact)
+    if not comparable(run):
+        return {"joint": None, "joint_error": None}
+    found = joint_divergence(run, *(case.prefix + name for name in case.parametrisations))
+    return {"joint": float(found.value), "joint_error": float(found.error)}
+
+
+def _exact_joint(block: int, each: float) -> dict[str, float | None]:
+    """With no data the blocks are independent, so their divergences add."""
+    return {"joint": each * (CELLS // block) ** 2, "joint_error": 0.0}
+
+
 def _sweep(problem: Problem, run: Run) -> list[dict[str, Any]]:
     rows = []
     for block in BLOCKS:
-        exact = prior_kl(block, problem.settings.reading)
+        exact = prior_kl(block, problem.settings.reading, problem.settings.other)
         unsampled = {"estimate": exact, "noise_floor": 0.0, "lower_bound": False, "exact": exact}
-        rows.append({"block": block, "stations": 0} | unsampled)
+        rows.append({"block": block, "stations": 0} | unsampled | _exact_joint(block, exact))
         for case in problem.cases:
             if case.block == block:
                 found = disagreement(*case.draws(run).values())
-                rows.append({"block": block, "stations": len(case.stations)} | _mean_kl(found, None))
+                rows.append(
+                    {"block": block, "stations": len(case.stations)}
+                    | _mean_kl(found, None)
+                    | _joint(case, run, None)
+                )
     return rows
 
 
@@ -85,39 +107,3 @@ def _peak(start: Density, draws: Array | None) -> tuple[float | None, bool]:
     density = gaussian_filter1d(counts.astype(float), max(1.0, 0.3 * spread / step))
     top = step * np.count_nonzero(density > 0.75 * density.max())
     return float(edges[density.argmax()] + step / 2), bool(top > _PLATEAU)
-
-
-def kl_text(row: dict[str, Any]) -> str:
-    """One of the findings' divergences, as words."""
-    if row["exact"] is not None:
-        return f"{row['exact']:.5g}"
-    return f"{'at least ' if row['lower_bound'] else ''}{row['estimate']:.2f}"
-
-
-def noise_text(row: dict[str, Any]) -> str:
-    return "exact" if row["exact"] is not None else f"noise floor {row['noise_floor']:.3f}"
-
-
-def cell_text(cell: dict[str, Any]) -> str:
-    """The findings in the chosen block, as sentences."""
-    peaks = [
-        (
-            "none (it is flat)"
-            if peak is None
-            else f"{peak:.2f}" + " (by chance, on a plateau)" * cell["plateau"][name]
-        )
-        + f" in {name}"
-        for name, peak in cell["map"].items()
-    ]
-    return (
-        f"The truth here is {cell['truth']:g} km/s. Per unit velocity, the MAP is {' and '.join(peaks)}. "
-        f"KL is {kl_text(cell)} ({noise_text(cell)})."
-    )
-
-
-def sweep_table(rows: list[dict[str, Any]]) -> tuple[list[str], list[list[object]]]:
-    """A sweep's header and rows."""
-    body = [
-        [f"{row['block']} × {row['block']}", row["stations"], kl_text(row), noise_text(row)] for row in rows
-    ]
-    return ["Blocks", "Stations", "Mean KL (nats)", "Precision"], body

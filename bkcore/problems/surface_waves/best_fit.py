@@ -1,4 +1,4 @@
-"""Scattered starting models that already fit the curve, so that precise data do not strand a chain."""
+"""How well some bounds can fit a curve, by least squares. It chooses automatic bounds, and starts no run."""
 
 from dataclasses import replace
 
@@ -10,6 +10,7 @@ from ...arrays import Array
 from ...errors import InputError
 from ...files.curves import Curve
 from .earth import Earth
+from .inversions import NO_MODE
 
 STEP = 1e-4
 EFFORT = 600  # evaluations × layers for one guess; no new guess is tried once so much is spent
@@ -17,38 +18,31 @@ MOST_POINTS = 32
 GUESSES = 200
 
 
-def fitted_start(curve: Curve, earth: Earth, generator: np.random.Generator, scatter: float = 1.0) -> Array:
-    """Return vs for each layer: a least-squares fit, drawn towards a random model from the prior.
-
-    With no ``scatter`` it is drawn towards the middle of the bounds.
-    """
+def best_fit(curve: Curve, earth: Earth) -> Array:
+    """Return vs for each layer: a least-squares fit, drawn gently towards the middle of the bounds."""
     curve = _binned(curve)
     lower, upper = earth.tied_bounds.T
-    anchor = scatter * generator.standard_normal(earth.layers)
 
     def model(normal: Array) -> Array:
         return lower + (upper - lower) * ndtr(normal)
 
     def residuals(normal: Array) -> Array:
         misfit = (earth.predict(curve, model(normal)) - curve.velocity) / curve.sigma
-        return np.concatenate([misfit, normal - anchor], axis=-1)
+        return np.concatenate([misfit, normal], axis=-1)
 
     def jacobian(normal: Array) -> Array:
         nearby = residuals(normal + STEP * np.eye(earth.layers + 1, earth.layers))
         return np.nan_to_num(nearby[:-1] - nearby[-1]).T / STEP
 
     fits, most = [], EFFORT // max(earth.layers, 15)
-    for first in ndtri(_guesses(curve, earth, generator)):
+    for first in ndtri(_guesses(curve, earth)):
         if np.isfinite(residuals(first)).all():
             fits.append(least_squares(residuals, first, jacobian, max_nfev=most, ftol=1e-3))
             good = np.mean(fits[-1].fun[: -earth.layers] ** 2) < 1  # Otherwise it may be a local minimum.
             if good or sum(fit.nfev for fit in fits) > most:
                 break
     if not fits:
-        raise InputError(
-            "No model within these bounds traps a wave at every period. "
-            "Raise upper-bottom, the greatest vs in the half-space."
-        )
+        raise InputError(NO_MODE)
     return model(min(fits, key=lambda fit: fit.cost).x)
 
 
@@ -66,13 +60,13 @@ def _binned(curve: Curve) -> Curve:
     return replace(curve, periods=periods, velocity=velocity, sigma=weight**-0.5)
 
 
-def _guesses(curve: Curve, earth: Earth, generator: np.random.Generator) -> Array:
+def _guesses(curve: Curve, earth: Earth) -> Array:
     """The best of many simple profiles, then the one surest to trap a wave, as shares of the bounds.
 
     Each rises from a random top to a random bottom, gently or in one step, at a random depth.
     """
     lower, upper = earth.tied_bounds.T
-    top, bottom, middle, sharpness = generator.random((4, GUESSES, 1))
+    top, bottom, middle, sharpness = np.random.default_rng(0).random((4, GUESSES, 1))
     top, bottom = lower[0] + top * (upper[0] - lower[0]), lower[-1] + bottom * (upper[-1] - lower[-1])
     rise = ndtr((np.linspace(0, 1, earth.layers) - middle) * 40**sharpness)
     vs = top + (bottom - top) * (rise - rise[:, :1]) / (rise[:, -1:] - rise[:, :1])

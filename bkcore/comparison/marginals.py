@@ -1,12 +1,12 @@
-"""How far apart two posteriors are in each block: KL divergence between their marginals, from draws."""
+"""How far apart two posteriors are in each quantity: KL divergence between their marginals, from draws."""
 
 from dataclasses import dataclass
 
 import numpy as np
 from scipy.special import rel_entr
 
-from bkcore.arrays import Array
-from bkcore.jit import kernel
+from ..arrays import Array
+from ..jit import kernel
 
 BINS = 20
 # A bin with fewer draws than this does not say how small its probability is.
@@ -31,7 +31,7 @@ def disagreement(first: Array, second: Array) -> Disagreement:
     floor compares half of a run's chains with the other half: that includes their autocorrelation, and
     any failure to converge. Noise goes as 1/n₁ + 1/n₂, so each run adds a quarter of that figure.
     """
-    every = max(1, first.shape[1] // 128)
+    every = max(1, first.shape[0] * first.shape[1] // 512)
     some = np.sort(np.concatenate([*first[:, ::every], *second[:, ::every]]).T)
     edges = np.ascontiguousarray(some[:, np.arange(1, BINS) * some.shape[1] // BINS])
     counts = [np.zeros((len(run), len(edges), BINS)) for run in (first, second)]

@@ -2,10 +2,13 @@
 
 import numpy as np
 
-from ...sampling.run import Run
-from .earth import Earth
-from .problem import Problem
-from .results import RESOLVED, UNMIXED, Misfit, confirmation, differences
+from bkcore.comparison import Difference, comparable, shifts
+from bkcore.problems.surface_waves import Problem
+from bkcore.problems.surface_waves.earth import Earth
+from bkcore.problems.surface_waves.results import Misfit, confirmation, obstacle
+from bkcore.sampling.run import Run
+
+from .runs import qualified, standing, with_error
 
 
 def describe(problem: Problem, name: str) -> str:
@@ -23,12 +26,6 @@ def depth_range(earth: Earth, layer: int) -> str:
     return f"below {top} {unit}" if layer == earth.layers - 1 else f"at {top}–{foot} {unit}"
 
 
-def with_error(value: float, error: float) -> str:
-    """Both to the same place: the error's second figure, or its first if that is large."""
-    places = int(np.clip(np.ceil(-np.log10(error / 3)), 0, 8)) if error > 0 else 3
-    return f"{value:.{places}f}\N{NO-BREAK SPACE}±\N{NO-BREAK SPACE}{error:.{places}f}"
-
-
 def layering(earth: Earth) -> str:
     return (
         f"{earth.layers} layers, with the half-space {depth_range(earth, earth.layers - 1)}. "
@@ -38,35 +35,34 @@ def layering(earth: Earth) -> str:
 
 
 def finding(problem: Problem, run: Run) -> str:
+    if run.warming_up:
+        return qualified(run, "The models began as draws from the prior, and the data are drawing them in.")
     if not run.summaries:
-        return "Sampling. The means are compared once the chains have enough draws."
-    if run.rhat > UNMIXED:
-        return f"Provisional: the chains disagree (R-hat {run.rhat:.2f}), so the means cannot be compared."
+        return qualified(run, "The means are compared once there are enough draws.")
+    if not comparable(run):
+        return qualified(
+            run, f"The replicates disagree (R-hat {run.rhat:.2f}), so the means cannot be compared."
+        )
     if problem.design:
         sentence = _designed(problem, run)
     elif problem.settings.experiment == "control":
         sentence = _controlled(run)
     else:
         sentence = _compared(problem, run)
-    return sentence if run.converged else f"Provisional: {sentence[0].lower()}{sentence[1:]}"
+    return qualified(run, sentence)
 
 
 def cautions(problem: Problem, run: Run, misfits: dict[str, Misfit]) -> list[str]:
     """Why the result should not be trusted, if it should not."""
     found = []
-    if not run.warming_up and misfits and not any(each.acceptable for each in misfits.values()):
+    if not run.warming_up and not any(each.acceptable for each in misfits.values()):
         least = min(each.rms for each in misfits.values())
         found.append(
             f"The model cannot fit these data: its curves miss by {least:.1f} standard deviations (rms). "
-            "Check the wave, the kind of velocity and the units; then try larger errors, wider bounds, "
-            "more depth or more layers."
+            + _cause(problem, run)
         )
-    if run.summaries and run.finished and not run.converged:
-        found.append(
-            f"The chains have not converged (R-hat {run.rhat:.2f}, {run.ess:,.0f} effective samples), "
-            "so the means and their differences may be wrong by more than their errors. Very small errors, "
-            "wide bounds and many layers make a posterior hard to sample: try larger errors or fewer layers."
-        )
+    if run.status == "not converged":
+        found.append(standing(run))
     if problem.design and problem.design.rhat > 1.05:
         found.append(
             f"The trial runs that chose the power had not converged (R-hat {problem.design.rhat:.2f})."
@@ -74,8 +70,31 @@ def cautions(problem: Problem, run: Run, misfits: dict[str, Misfit]) -> list[str
     return found
 
 
+def _cause(problem: Problem, run: Run) -> str:
+    found = obstacle(problem, run)
+    if found.too_rough:
+        stated = 100 * np.median(problem.curve.sigma / problem.curve.velocity)
+        return (
+            f"Nor can any smooth curve (the best misses by {found.roughness:.1f}): the points scatter by "
+            f"about {found.scatter:.2g} %, and their typical error is given as {stated:.2g} %. "
+            "Set the errors to at least that scatter."
+        )
+    sides = {"lower": found.at_lower, "upper": found.at_upper}
+    held = [
+        f"{side} bound in layer{'s' * (len(layers) > 1)} {', '.join(str(layer + 1) for layer in layers)}"
+        for side, layers in sides.items()
+        if layers
+    ]
+    check = "the wave, the kind of velocity and the units"
+    if held:
+        return f"The models press on the {' and the '.join(held)}. Check {check}; then widen the bounds."
+    return (
+        f"The curve is smooth and no bound is in the way. Check {check}; then try more depth or more layers."
+    )
+
+
 def _compared(problem: Problem, run: Run) -> str:
-    resolved = np.any([each.resolved for each in differences(run).values()], axis=0)
+    resolved = np.any([each.resolved for each in shifts(run).values()], axis=0)
     if not resolved.any():
         return "The means differ by no more than Monte Carlo noise at any depth."
     means = np.array([summary.mean for summary in run.summaries.values()])
@@ -89,12 +108,12 @@ def _compared(problem: Problem, run: Run) -> str:
 
 
 def _controlled(run: Run) -> str:
-    found = differences(run).values()
+    found = shifts(run).values()
     score = max(each.scores.max() for each in found)
     largest = max(np.abs(each.value).max() for each in found)
-    verdict = "agree" if score <= RESOLVED else "do not agree"
+    verdict = "do not agree" if any(each.resolved.any() for each in found) else "agree"
     return (
-        f"With the constraint lifted, the three {verdict} within Monte Carlo error: "
+        f"With the constraint lifted, the posteriors {verdict} within Monte Carlo error: "
         f"their means differ by at most {largest:.2g} km/s, and by at most {score:.1f} standard errors."
     )
 
@@ -112,6 +131,6 @@ def _designed(problem: Problem, run: Run) -> str:
         )
     verdict = "A fresh run confirms it:" if confirmed else "A fresh run does not confirm it:"
     sentence = f"For {wish}, use {power}. {verdict} {result}."
-    if np.ptp(design.predicted) < RESOLVED * np.sqrt(2) * design.errors.mean():
+    if not Difference(np.ptp(design.predicted), np.sqrt(2) * design.errors.mean()).resolved:
         sentence += " But at this depth the power's effect is lost in Monte Carlo noise, so any would do."
     return sentence

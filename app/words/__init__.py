@@ -1,0 +1,1 @@
+"""Results in plain sentences and tables of text, for pages, commands and the report alike."""

@@ -1,0 +1,284 @@
+"""Sequential Monte Carlo from the prior, in independent replicates, as immutable data.
+
+A population goes through stages. Each one moves the particles until they have forgotten where they began.
+While β < 1, the next stage raises β and resamples within each replicate; the mean weights multiply up to
+that replicate's evidence. At β = 1 the replicates are pooled by their evidences, and each stage then adds
+to the draws. The draws depend on the seed and the number of stages alone.
+"""
+
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+from scipy.special import logsumexp
+
+from ..arrays import Array
+from ..errors import InputError
+from .chains import Mapper
+from .diagnostics import Summary, evidence_variance, summarise_replicates
+from .moves import EDGE, MOVES, Guide, Particles, Setting, apply
+from .posterior import Posterior
+from .tempering import WIDEST_SPREAD, Pace, length_ahead, next_rise, relative_weights, resample
+from .tuning import Tuning
+
+REPLICATES = 16
+CAPACITY = 16_384  # draws kept; when they are full, every other stage's are dropped
+MIXING = 1.0  # a stage ends when correlation with its start has fallen to about exp(−MIXING)…
+STAGE_WORK = 100.0  # …or after this many evaluations for each particle
+BATCH_MICROSECONDS = 12_000.0  # of one half's move, so that a run can be stopped and shown often
+START_ATTEMPTS = 60
+
+
+class NothingPossible(InputError):
+    """The likelihood is zero wherever the prior was tried."""
+
+
+@dataclass(frozen=True, eq=False)
+class Stage:
+    """How far the particles have been moved at the present β."""
+
+    guides: tuple[Guide, Guide]  # for each half of the particles, the other half as the stage began
+    rise: float  # the last one of β; it sets the scale on which a change of likelihood counts
+    mixing: float = 0.0
+    work: float = 0.0  # evaluations for each particle
+
+    @classmethod
+    def begin(cls, particles: Particles, rise: float) -> "Stage":
+        half = len(particles.cube) // 2
+        return cls((Guide(particles.take(slice(half, None))), Guide(particles.take(slice(half)))), rise)
+
+    @property
+    def over(self) -> bool:
+        return self.mixing >= MIXING or self.work >= STAGE_WORK
+
+
+@dataclass(frozen=True, eq=False)
+class Population:
+    target: Posterior
+    seed: tuple[int, ...]
+    pace: Pace
+    particles: Particles  # replicate after replicate
+    origins: Array  # each particle's replicate
+    log_evidences: Array  # of each replicate, up to the present β
+    tuning: Tuning
+    stage: Stage
+    heat: float = 0.0  # β
+    length: float = 0.0  # the way come, as the sum of the stages' spreads
+    ahead: float = 1.0  # an estimate of the rest
+    kept: tuple[Array, ...] = ()  # the quantities, after stages at β = 1
+    recorded: int = 0  # stages at β = 1
+    batches: int = 0
+    cursor: int = 0  # in each half, the particle that the next batch starts from
+    acceptance: float = 0.0  # of recent moves
+    work: float = 0.0  # evaluations
+    tempering_work: float = 0.0
+    cpu_seconds: float = 0.0
+
+    @cached_property
+    def draws(self) -> Array:
+        """(chains, n, quantities), equally weighted; until there are any, the tempered particles.
+
+        A chain is about one replicate: its particles' paths, end to end.
+        """
+        paths = np.stack(self.kept or [self.target.observe(self.particles.cube)], axis=1)
+        return paths.reshape(REPLICATES, -1, paths.shape[-1])
+
+    @property
+    def pooled(self) -> Array:
+        """All chains' draws together, (chains · n, quantities)."""
+        return self.draws.reshape(-1, self.draws.shape[-1])
+
+    @property
+    def ready(self) -> bool:
+        """It has draws to record."""
+        return self.heat == 1.0 and self.stage.over
+
+    @property
+    def scattered(self) -> bool:
+        """Its replicates have drifted too far apart for the rest of the way to be worth going."""
+        return self.heat < 1.0 and evidence_variance(self.log_evidences) > self.pace.hopeless
+
+    def summarise(self, values: Array) -> Summary:
+        """Of any quantities (chains, n, k) worked out from `draws`."""
+        paths = values.reshape(len(self.origins), -1, values.shape[-1])
+        return summarise_replicates(paths, self.origins, self.log_evidences)
+
+    def _generator(self, purpose: int) -> np.random.Generator:
+        return np.random.default_rng((*self.seed, self.batches, purpose))
+
+
+def start(target: Posterior, seed: Sequence[int], pace: Pace) -> Population:
+    """Particles from the prior. Where the likelihood is often zero, it draws until half have some."""
+    began, generator, count = time.thread_time(), np.random.default_rng(seed), pace.count_at(0.0)
+    rounds: list[Particles] = []
+    while sum(np.isfinite(each.log_likelihood).sum() for each in rounds) < count // 2:
+        if len(rounds) == START_ATTEMPTS:
+            break
+        cube = target.draw(generator, count).clip(EDGE, 1.0 - EDGE)
+        rounds.append(Particles.at(cube, target.evaluate(cube)))
+    drawn = Particles(*map(np.concatenate, zip(*rounds, strict=True)))
+    possible = np.isfinite(drawn.log_likelihood + drawn.log_prior)
+    if possible.sum() < 2 * REPLICATES:
+        raise NothingPossible(
+            f"The likelihood is zero at all but {possible.sum()} of {len(possible):,} draws from the prior. "
+            "Narrow the bounds to where it is not."
+        )
+    chosen, log_evidences = _resample_replicates(np.where(possible, 0.0, -np.inf), count, generator)
+    particles, origins = drawn.take(chosen), _origins(count)
+    stage = replace(Stage.begin(particles, 1.0), mixing=MIXING)  # independent draws need no moves
+    return Population(
+        target,
+        tuple(seed),
+        pace,
+        particles,
+        origins,
+        log_evidences,
+        Tuning.start(target.has_gradient),
+        stage,
+        work=len(possible),
+        cpu_seconds=time.thread_time() - began,
+    )
+
+
+def advance(population: Population, stages: int, deadline: float, mapper: Mapper = map) -> Population:
+    """Go on until it is `ready` or `scattered`, β has risen `stages` times, or the deadline has passed."""
+    while not (population.ready or population.scattered):
+        if population.stage.over:
+            if not stages:
+                break
+            population, stages = _timed(_heated, population), stages - 1
+        population = _moved(population, mapper)
+        if time.monotonic() > deadline:
+            break
+    return population
+
+
+def record(population: Population) -> Population:
+    """Add a ready population's particles to its draws, and begin the next stage."""
+    most, recorded = max(2, CAPACITY // len(population.origins)), population.recorded + 1
+    kept, stage, stride = population.kept, population.stage, 1
+    while population.recorded // stride > most:
+        stride *= 2
+    if recorded % stride == 0:
+        kept = (*kept, population.target.observe(population.particles.cube))
+    return replace(
+        population,
+        kept=kept[1::2] if len(kept) > most else kept,
+        recorded=recorded,
+        # Shapes are fitted again only as the number of stages doubles.
+        stage=Stage.begin(population.particles, stage.rise)
+        if recorded.bit_count() == 1
+        else Stage(stage.guides, stage.rise),
+        tempering_work=population.tempering_work or population.work,
+    )
+
+
+def _origins(count: int) -> Array:
+    return np.repeat(np.arange(REPLICATES), count // REPLICATES)
+
+
+def _timed(change: Callable[[Population], Population], population: Population) -> Population:
+    began = time.thread_time()
+    return replace(change(population), cpu_seconds=population.cpu_seconds + time.thread_time() - began)
+
+
+def _heated(population: Population) -> Population:
+    """Raise β and resample. On reaching 1, pool the replicates by their evidences."""
+    particles, generator, count = population.particles, population._generator(2), len(population.origins)
+    ahead = length_ahead(particles.log_likelihood, population.heat)
+    spread = population.pace.spread(population.length, ahead, population.work, population.stage.work * count)
+    rise = next_rise(particles.log_likelihood, 1.0 - population.heat, spread)
+    heat = 1.0 if rise == 1.0 - population.heat else population.heat + rise
+    count = population.pace.count_at(heat)
+    chosen, gains = _resample_replicates(rise * particles.log_likelihood, count, generator)
+    log_evidences, origins = population.log_evidences + gains, _origins(count)
+    if heat == 1.0:
+        pooled = resample(relative_weights(log_evidences, 1.0)[origins], count, generator)
+        chosen, origins = chosen[pooled], origins[pooled]
+        rise = next_rise(particles.log_likelihood[chosen], 1.0, WIDEST_SPREAD)
+    particles = particles.take(chosen)
+    stage = Stage.begin(particles, rise)
+    return replace(
+        population,
+        particles=particles,
+        origins=origins,
+        log_evidences=log_evidences,
+        heat=heat,
+        length=population.length + spread,
+        ahead=ahead,
+        stage=stage,
+    )
+
+
+def _resample_replicates(
+    log_weights: Array, count: int, generator: np.random.Generator
+) -> tuple[Array, Array]:
+    """`count` indices, each replicate's from its own share of the weights, and the log of their means there.
+
+    A replicate with no weight counts for nothing from then on, and borrows its particles.
+    """
+    shares = log_weights.reshape(REPLICATES, -1)
+    chosen = []
+    for replicate, own in enumerate(shares):
+        source, first = (own, replicate * len(own)) if own.max() > -np.inf else (log_weights, 0)
+        chosen.append(first + resample(relative_weights(source, 1.0), count // REPLICATES, generator))
+    return np.concatenate(chosen), logsumexp(shares, axis=1) - np.log(shares.shape[1])
+
+
+def _moved(population: Population, mapper: Mapper) -> Population:
+    """One move of the next batch of each half, each guided by the other half."""
+    stage, tuning, half = population.stage, population.tuning, len(population.origins) // 2
+    index = tuning.next_move
+    move, step = MOVES[index], float(tuning.steps[index])
+    affordable = BATCH_MICROSECONDS / (population.target.cost * move.cost(step))
+    size = int(np.clip(min(affordable, half * 4.0 / move.cost(step)), 8, half))
+    rows = (population.cursor + np.arange(size)) % half
+
+    def move_half(side: int) -> tuple[Particles, float, float]:
+        began, generator = time.thread_time(), population._generator(side)
+        setting = Setting(
+            population.target, population.heat, stage.guides[side], step, move.in_probits, generator
+        )
+        with np.errstate(invalid="ignore", over="ignore"):  # Wild proposals are simply rejected.
+            moved, acceptance = apply(move, population.particles.take(rows + side * half), setting)
+        return moved, acceptance, time.thread_time() - began
+
+    halves, acceptances, seconds = zip(*mapper(move_half, range(2)), strict=True)
+    began, particles = time.thread_time(), Particles(*(part.copy() for part in population.particles))
+    for side, moved in enumerate(halves):
+        for part, new in zip(particles, moved, strict=True):
+            part[rows + side * half] = new
+    share, acceptance = size / half, float(np.mean(acceptances))
+    of_fit, of_place = (each / share for each in _decorrelation(population.particles, particles, stage.rise))
+    work = share * move.cost(step)
+    return replace(
+        population,
+        particles=particles,
+        stage=replace(
+            stage,
+            mixing=stage.mixing + share * np.sqrt(of_fit * min(of_fit, of_place)),
+            work=stage.work + work,
+        ),
+        tuning=tuning.learnt(index, acceptance, np.sqrt(of_fit * of_place), work),
+        batches=population.batches + 1,
+        cursor=(population.cursor + size) % half,
+        acceptance=population.acceptance
+        + (acceptance - population.acceptance) / min(population.batches + 1, 20),
+        work=population.work + 2 * half * work,
+        cpu_seconds=population.cpu_seconds + sum(seconds) + time.thread_time() - began,
+    )
+
+
+def _decorrelation(before: Particles, after: Particles, rise: float) -> tuple[float, float]:
+    """1 − the correlation across a move: of the likelihood, and the geometric mean over the coordinates."""
+    weights = relative_weights(np.stack([before.log_likelihood, after.log_likelihood]), rise)
+    jumps = after.cube - before.cube
+    offsets = before.cube - before.cube.mean(axis=0)
+    each = np.einsum("ij,ij->j", jumps, jumps) / (2.0 * np.einsum("ij,ij->j", offsets, offsets) + 1e-300)
+    of_place = float(np.exp(np.log(each + 1e-300).mean()))
+    variance = weights[0].var()
+    return float(
+        np.mean((weights[1] - weights[0]) ** 2) / (2.0 * variance)
+    ) if variance > 1e-24 else of_place, of_place

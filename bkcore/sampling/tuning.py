@@ -1,0 +1,42 @@
+"""Which move to make next, and with what step: each is used as far as it pays."""
+
+import math
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from ..arrays import Array
+from .moves import MOVES
+
+LEAST_SHARE = 0.02  # of the work, so that a move's step stays tuned and it is noticed when it starts to pay
+
+
+class Tuning(NamedTuple):
+    """One entry of each array for each move that the posterior allows."""
+
+    steps: Array
+    yields: Array  # recent decorrelation for each evaluation
+    credit: Array  # the work that it is owed; the one that is owed most goes next
+
+    @classmethod
+    def start(cls, has_gradient: bool) -> Self:
+        moves = [move for move in MOVES if has_gradient or not move.needs_gradient]
+        steps = np.array([0.4 * move.longest_step for move in moves])
+        return cls(steps, np.zeros(len(moves)), np.zeros(len(moves)))
+
+    @property
+    def next_move(self) -> int:
+        return int(self.credit.argmax())
+
+    def learnt(self, index: int, acceptance: float, decorrelation: float, work: float) -> "Tuning":
+        """After `work` evaluations by one move, which accepted and decorrelated so much for each particle."""
+        move, (steps, yields, credit) = MOVES[index], (part.copy() for part in self)
+        found = decorrelation / move.cost(steps[index])
+        yields[index] = 0.5 * (yields[index] + found) if yields[index] else found
+        steps[index] = np.clip(
+            steps[index] * math.exp(2.0 * (acceptance - move.acceptance)), 1e-6, move.longest_step
+        )
+        shares = (yields / max(yields.max(), 1e-300)) ** 4 + LEAST_SHARE
+        credit += work * shares / shares.sum()
+        credit[index] -= work
+        return Tuning(steps, yields, credit)
