@@ -5,10 +5,10 @@ from collections.abc import Mapping
 from markupsafe import Markup
 
 from bkcore.bands.formula import Node
+from bkcore.bands.text import BINDING
 
 from .markup import html
 
-_BINDING = {"+": 1, "-": 1, "negate": 1, "*": 2, "/": 3, "^": 4}
 _SUBSCRIPTS = {"₁": "1", "₂": "2"}
 
 
@@ -35,7 +35,7 @@ def number(value: float) -> Markup:
 
 def typeset(node: Node, names: Mapping[str, Markup], binding: int = 0) -> Markup:
     """The formula, in brackets if it binds less tightly than `binding`."""
-    own = 1 if node.kind == "number" and node.value < 0 else _BINDING.get(node.kind, 5)
+    own = 1 if node.kind == "number" and node.value < 0 else BINDING.get(node.kind, 5)
     body = _bare(node, names)
     return html("<mrow><mo>(</mo>{}<mo>)</mo></mrow>" if own < binding else "<mrow>{}</mrow>", body)
 

@@ -33,13 +33,15 @@ def _peak(density: Density) -> float:
     return float(min(density.y.max(), 2.5 / density.sd))
 
 
-def density_chart(exact: Conditional, colour: str, others: Mapping[str, Conditional]) -> Chart:
-    """`others` are limits to compare with, by the name of their parametrisation."""
+def density_chart(
+    exact: Conditional, colour: str, others: Mapping[str, Conditional], typed: Conditional | None
+) -> Chart:
+    """`others` are limits to compare with, by the name of their parametrisation; `typed` is one more."""
     limit, symbol, unit = exact.limit, free_symbol(exact), free_unit(exact)
     shown = exact.density if exact.averaged else limit.density
     compared = {name: each.density for name, each in others.items() if each.density}
     # From the limits alone, so that the axes hold still while ε changes.
-    peaks = [_peak(each) for each in (shown, *compared.values()) if each]
+    peaks = [_peak(each) for each in (shown, *compared.values(), typed and typed.density) if each]
     lower, upper = exact.space.curve.box[:2]
     top = round_up(1.08 * max(peaks if shown else [*peaks, 6.0 / (upper - lower)]))
     margin = 0.02 * (upper - lower)
@@ -50,6 +52,8 @@ def density_chart(exact: Conditional, colour: str, others: Mapping[str, Conditio
         Line(*trace(each), name, others[name].space.parametrisation.label.lower(), width=1.2, alpha=0.7)
         for name, each in compared.items()
     ]
+    if typed and typed.density:
+        layers.append(Line(*trace(typed.density), "accent", "as typed", width=1.8, dash="short"))
     if shown:
         label = (
             "exact"
@@ -78,10 +82,10 @@ def density_chart(exact: Conditional, colour: str, others: Mapping[str, Conditio
                 dash="short",
             )
         )
-        if shown and shown.mode is not None:
-            height = min(float(shown.pdf(shown.mode)), 0.98 * top)
+        if shown and shown.modes:
+            heights = shown.pdf(shown.modes).clip(max=0.98 * top)
             layers.append(
-                Points([shown.mode], [height], colour, f"MAP per unit {symbol}", marker="diamond", size=13)
+                Points(shown.modes, heights, colour, f"MAP per unit {symbol}", marker="diamond", size=13)
             )
     outcome = (
         f"Its mean is {shown.mean:.3f} and its sd {shown.sd:.3f}." if shown else "Its limit is improper."

@@ -29,6 +29,7 @@ class Shown:
     colour: str
     others: Mapping[str, Conditional]
     plain: Conditional
+    typed: Conditional | None  # the limit on the path "typed", where it differs from the default's
     outline: Outline
     rows: list[list[object]]
 
@@ -43,13 +44,17 @@ class BandPage(Page):
     def compared(self, settings: Any, plain: Conditional) -> dict[str, Conditional]:
         raise NotImplementedError
 
+    def typed(self, settings: Any) -> Conditional | None:
+        return None
+
     def prepare(self, settings: BandSettings, upload: Upload | None) -> Shown:
         problem = band.prepare(settings)
         same_prior = settings.replace(prior="1") if settings.shape else settings
         plain = band.solve(same_prior, None, parametrisation="velocity", path="linear")
         colour, others = self.colour(settings), self.compared(settings, plain)
-        rows = words.statistics_rows(problem.exact, colour, others, plain)
-        return Shown(problem, colour, others, plain, Outline.of(problem.exact), rows)
+        typed = self.typed(settings)
+        rows = words.statistics_rows(problem.exact, colour, others, plain, typed)
+        return Shown(problem, colour, others, plain, typed, Outline.of(problem.exact), rows)
 
     def start(self, problem: Shown) -> Run:
         return band.start(problem.problem)
@@ -59,10 +64,11 @@ class BandPage(Page):
         charts = {
             "chosen": picture(shown.outline, shown.colour, True, warped),
             "physical": picture(shown.outline, shown.colour, False, warped),
-            "density": density_chart(exact, shown.colour, shown.others),
+            "density": density_chart(exact, shown.colour, shown.others, shown.typed),
         }
         texts = {
-            "finding": words.finding(exact, shown.colour, shown.plain, name),
+            "finding": words.finding(exact, shown.colour, shown.plain, name)
+            + words.beside_typed(exact, shown.typed),
             "remarks": words.remarks(exact),
             "equations": words.equations(exact),
         }

@@ -162,7 +162,7 @@ def _tiles(space: Space, new: bool) -> list[Area]:
     """The box as tiles, each shaded by the prior's mass in it over its area as drawn."""
     xs, ys, area = _quadrilaterals(space, *_mesh(space, _TILES + 1, _TILES + 1), new)
     with np.errstate(all="ignore"):
-        mass = space.prior_at(*space.curve.grid(_TILES)).ravel()
+        mass = space.prior.at(*space.curve.grid(_TILES)).ravel()
         level = np.log(mass / np.abs(area).clip(min=1e-3 * np.nanmedian(np.abs(area))))  # none on a fold
         held = np.isfinite(level)
         level -= mass[held] @ level[held] / mass[held].sum()  # from the density of a typical model

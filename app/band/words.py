@@ -64,6 +64,22 @@ def finding(exact: Conditional, colour: str, plain: Conditional, name: str) -> M
     )
 
 
+def beside_typed(exact: Conditional, typed: Conditional | None) -> Markup:
+    """A sentence on the limit for the equation's own two sides, where that differs from the default's."""
+    if typed is None:
+        return Markup()
+    start = html(
+        " Taken <b>as typed</b>, the band is <code>{}</code>, and ",
+        (typed.band or "").replace("epsilon", "ε"),
+    )
+    if typed.density is None:
+        return start + html("its limit is {}.", typed.status)
+    own, other = exact.limit.density, typed.density
+    by_spread = own is not None and abs(own.mean - other.mean) < 0.01 * own.sd
+    noun, value = ("standard deviation", other.sd) if by_spread else ("mean", other.mean)
+    return start + html("the {} is <b>{}</b>.", noun, _figure(value, other.sd))
+
+
 _AVERAGED = (
     "Averaging conditions on nothing, so there is no band: the chains roam the whole prior, and the cells "
     "of each draw are averaged. It moves slowness the opposite way from tying."
@@ -71,7 +87,7 @@ _AVERAGED = (
 _NO_DENSITY = {
     "improper": "Improper: near one point of the curve the band’s width grows at least as fast as "
     "1/distance, so the limit has no finite area and is drawn on an arbitrary scale. "
-    "Every finite ε still has a proper density.",
+    "The band at this ε still has a proper density.",
     "undefined": "Undefined: g is level across the whole curve, so the rule divides by zero. "
     "The band closes all the same, as a root of ε, and its own limit is what is drawn.",
 }
@@ -117,6 +133,8 @@ def equations(exact: Conditional) -> Markup:
     names = {"n1": first, "n2": second} | dict(
         zip(("v1", "v2"), map(mathml.symbol, space.constraint.symbols), strict=True)
     )
+    if space.path == "inverse":  # its band is in the physical variables, whatever the parametrisation
+        first, second = names["v1"], names["v2"]
     across, along = (first, second) if space.band.sides == SOLVED_FOR_FIRST else (second, first)
     names |= {"l": across, "r": html("<mi>f</mi><mrow><mo>(</mo>{}<mo>)</mo></mrow>", along)}
     distance = html(
@@ -175,13 +193,18 @@ def _outcome(exact: Conditional, free: Markup) -> Markup:
 
 
 def statistics_rows(
-    exact: Conditional, colour: str, others: Mapping[str, Conditional], plain: Conditional
+    exact: Conditional,
+    colour: str,
+    others: Mapping[str, Conditional],
+    plain: Conditional,
+    typed: Conditional | None,
 ) -> list[list[object]]:
     def row(label: object, density: Density | None, status: str) -> list[object]:
         if density is None:
             return [label, status, "–", "–", "–"]
         apart = divergence(plain.density, density) if plain.density else np.nan
-        mode = "flat" if density.mode is None else _figure(density.mode, density.sd)
+        mode = ", ".join(_figure(each, density.sd) for each in density.modes[:3]) or "flat"
+        mode += ", …" * (len(density.modes) > 3)
         shown = "–" if np.isnan(apart) else "∞" if np.isinf(apart) else f"{apart:z.4f}"
         return [label, *(_figure(value, density.sd, 4) for value in (density.mean, density.sd)), mode, shown]
 
@@ -189,6 +212,8 @@ def statistics_rows(
         row(coloured(each.space.parametrisation.label, name), each.density, each.status)
         for name, each in others.items()
     ]
+    if typed:
+        rows.append(row(coloured("As typed, limit", "accent"), typed.density, typed.status))
     label = exact.space.parametrisation.label
     if exact.averaged:
         return [*rows, row(coloured(label, colour), exact.density, "")]

@@ -14,7 +14,8 @@ SAMPLES = integer(
     None, 200, 10**8, label="Samples", help="Also draw this many samples from the prior inside the band."
 )
 _REASONS = {
-    "improper": "The limit has a pole and cannot be normalised. A finite --epsilon gives a proper density.",
+    "improper": "The limit has a pole and cannot be normalised. A finite --epsilon gives a proper density, "
+    "if the prior can be integrated.",
     "undefined": "The Jacobian vanishes on the whole curve. A finite --epsilon gives a proper density.",
 }
 
@@ -31,7 +32,7 @@ def run(arguments: Namespace) -> None:
 
     problem = band.prepare(settings)
     exact = problem.exact
-    result: dict[str, Any] = exact.summary() | {"epsilon": exact.epsilon, "limit_status": exact.limit.status}
+    result = exact.summary() | {"epsilon": exact.epsilon, "limit_status": exact.limit.status}
     if exact.limit.status == "undefined" and exact.limit.density:
         result["band_limit_mean"] = exact.limit.density.mean
     if samples or "steps" in arguments:
@@ -54,14 +55,39 @@ def run(arguments: Namespace) -> None:
     if arguments.json:
         print_json(result)
         return
-    rows = {name: value for name, value in result.items() if name != "sampled"}
-    rows |= {f"sampled {name}": value for name, value in result.get("sampled", {}).items()}
-    rows["support"] = "{:.6g} to {:.6g}".format(*exact.support)
-    if exact.density and exact.mode is None:
-        rows["mode"] = "none: flat"
-    shown = [(name.replace("_", " "), value) for name, value in rows.items() if value is not None]
-    print_table(
-        shown[0], [(name, f"{value:.6g}" if isinstance(value, float) else value) for name, value in shown[1:]]
-    )
+    _print_results(result, exact.space.path)
     if exact.status in _REASONS:
         print(f"\n{_REASONS[exact.status]}")
+
+
+def _print_results(result: dict[str, Any], path: str) -> None:
+    """A column of results, with those of the path typed beside it where they differ, and then the bands."""
+    columns = [_cells(each) for each in (result, result.get("typed")) if each]
+    rows = [
+        (name.replace("_", " "), *(column.get(name, "") for column in columns))
+        for name in dict.fromkeys(name for column in columns for name in column)
+    ]
+    if "typed" in result:
+        print_table(("path", path, "typed"), rows)
+        print(f"\nBand used: {result['band']}\nAs typed:  {result['typed']['band']}")
+        print("Both bands close on the same curve, but their answers differ. --path typed uses the second.")
+    else:
+        print_table(rows[0], rows[1:])
+        print(f"\nBand used: {result['band'] or 'none, since averaging conditions on nothing'}")
+
+
+def _cells(result: dict[str, Any]) -> dict[str, str]:
+    cells = {
+        name: value for name, value in result.items() if name not in ("sampled", "typed", "band", "modes")
+    }
+    cells |= {f"sampled {name}": value for name, value in result.get("sampled", {}).items()}
+    cells["support"] = "{:.6g} to {:.6g}".format(*result["support"])
+    if result["status"] == "proper":
+        cells["mode"] = ", ".join(f"{mode:.6g}" for mode in result["modes"]) or "none: flat"
+        # A symmetric density's mean is zero but for rounding.
+        cells["mean"] = 0.0 if abs(result["mean"]) < 1e-9 * result["sd"] else result["mean"]
+    return {
+        name: f"{value:.6g}" if isinstance(value, float) else str(value)
+        for name, value in cells.items()
+        if value is not None
+    }

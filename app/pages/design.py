@@ -11,6 +11,7 @@ from bkcore.arrays import Array
 from bkcore.bands import drawing
 from bkcore.bands.conditional import Conditional
 from bkcore.errors import InputError
+from bkcore.problems import band
 from bkcore.settings.band import DesignSettings
 
 from ..band.page import BandPage, Shown
@@ -46,6 +47,9 @@ class DesignPage(BandPage):
         physical = replace(plain.space.parametrisation, label="Physical variables")
         return {"velocity": replace(plain, space=replace(plain.space, parametrisation=physical))}
 
+    def typed(self, settings: DesignSettings) -> Conditional | None:
+        return None if settings.shape else band.solve(settings, None).typed
+
     def draw(self, settings: DesignSettings, problem: Shown) -> View:
         exact = problem.problem.exact
         drawn = bool(settings.shape)
@@ -58,7 +62,8 @@ class DesignPage(BandPage):
         draw_it = _mode_button("Draw it", drawn, DesignSettings().shape)
         mode = html('<div class="buttons">{}{}</div>', draw_it, _mode_button("Type it", not drawn, ""))
         if not drawn:
-            return view | View(texts={"mode": mode}, controls=controls)
+            used = html('<p class="caption">The band used: <code>{}</code></p>', exact.band or "none")
+            return view | View(texts={"mode": mode, "used": used}, controls=controls)
         built = html(
             "<p>The coordinates, to paste into <i>Type it</i> or the command line:</p><pre>{}</pre>",
             exact.space.parametrisation.formulas,

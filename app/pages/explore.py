@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from functools import lru_cache
 
-from bkcore.bands.catalogue import CONSTRAINTS, PATHS
+from bkcore.bands.catalogue import CONSTRAINTS, PAPER_PATHS
 from bkcore.bands.conditional import Conditional
 from bkcore.errors import InputError
 from bkcore.parametrisations import PARAMETRISATIONS
@@ -20,7 +20,9 @@ _TYPED_ONLY = ("prior", "box", "shape")
 
 def paths_for(parametrisation: str) -> list[str]:
     """A logarithm's zero depends on the unit, so its reciprocal and its square mean nothing."""
-    return [path for path in PATHS if parametrisation != "log" or path not in ("reciprocal", "quadratic")]
+    return [
+        path for path in PAPER_PATHS if parametrisation != "log" or path not in ("reciprocal", "quadratic")
+    ]
 
 
 @lru_cache(maxsize=32)
@@ -99,7 +101,7 @@ class ExplorePage(BandPage):
 
 def _picked(settings: ExploreSettings, place: str) -> dict[str, str]:
     """The parametrisation and path of a click on the grid."""
-    names, paths = CONSTRAINTS[settings.constraint].parametrisations, list(PATHS)[::-1]
+    names, paths = CONSTRAINTS[settings.constraint].parametrisations, list(PAPER_PATHS)[::-1]
     try:
         column, row = (max(0, int(float(value) - 1e-9)) for value in place.split(","))
         return {"parametrisation": names[column], "path": paths[row], "reading": "tie"}

@@ -40,13 +40,14 @@ def named_coordinates(name: str) -> Coordinates:
 
 
 # The band is |g| < ε, where the constraint reads L = R.
-PATHS = {
+PAPER_PATHS = {
     "linear": "l - r",
     "reciprocal": "1/l - 1/r",
     "quadratic": "l^2 - r^2",
     "inverse": "l - r",  # with L and R of the velocity form
     "perpendicular": "l - r",  # with L − R the distance from the curve
 }
+PATHS = PAPER_PATHS | {"typed": "l - r"}  # with L and R the equation's own sides, as they were written
 
 _CELL_BY_CELL = suited(velocity=True)
 _TWO_VELOCITIES = suited(velocity=True, pair=True)

@@ -1,9 +1,9 @@
 """`conditional`: the density along a constraint, for a parametrisation and a way of approach."""
 
-import html
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache, partial
+from typing import TYPE_CHECKING, Any
 
 from numpy.typing import ArrayLike
 
@@ -14,6 +14,11 @@ from .catalogue import READINGS, Box
 from .density import Density
 from .limit import Limit, Status, band_density, find_limit
 from .space import Space, build_space
+from .text import band_text
+from .work import FOR_BAND, FOR_LIMIT, allowance, left
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -25,6 +30,7 @@ class Conditional:
     epsilon: float | None
     density: Density | None
     averaged: bool = False
+    solve_typed: "Callable[[], Conditional] | None" = None  # the same problem on the path "typed"
 
     @property
     def status(self) -> Status:
@@ -50,28 +56,75 @@ class Conditional:
 
     @property
     def mode(self) -> float | None:
-        """The MAP per unit of `variable`; None too if the density has a flat top."""
+        """The MAP per unit of `variable`; None too if the density has a flat top, or several `modes`."""
         return self.density.mode if self.density else None
+
+    @property
+    def modes(self) -> tuple[float, ...]:
+        """The places where the density is highest."""
+        return self.density.modes if self.density else ()
+
+    @property
+    def band(self) -> str | None:
+        """The band that was used, such as "|v2/v1 - 1| < 0.1". An averaged block has none."""
+        return None if self.averaged else band_text(self.space, self.epsilon)
+
+    @cached_property
+    def typed(self) -> "Conditional | None":
+        """On the default path: the answer for the equation's left side less its right, if that differs."""
+        try:
+            other = self.solve_typed() if self.solve_typed else None
+        except InputError:
+            return None  # The sides as written make no usable band, so there is no second answer.
+        if other is None:
+            return None
+        same_width = other.epsilon == self.epsilon
+        alike = (
+            _alike(self.density, other.density)
+            if same_width
+            else _alike(self.limit.density, other.limit.density)
+        )
+        return None if alike else other
 
     def pdf(self, x: ArrayLike) -> Array:
         if not self.density:
-            raise InputError(f"There is no density: the limit is {self.status}. A finite epsilon has one.")
+            raise InputError(
+                f"There is no density: the limit is {self.status}. A band of finite epsilon may have one."
+            )
         return self.density.pdf(x)
 
-    def summary(self) -> dict[str, object]:
-        return {name: getattr(self, name) for name in ("status", "variable", "support", "mean", "sd", "mode")}
+    def summary(self) -> dict[str, Any]:
+        """The results by name. "typed" holds those of `typed`, where there is one."""
+        names = ("status", "variable", "support", "mean", "sd", "mode", "modes", "band")
+        results = {name: getattr(self, name) for name in names}
+        return results | ({"typed": self.typed.summary()} if self.typed else {})
 
     def __repr__(self) -> str:
         return f"Conditional({', '.join(f'{name}={value!r}' for name, value in self.summary().items())})"
 
+    def to_frame(self) -> "pd.DataFrame":
+        """A row for this path, and one for the path "typed" where its answer differs."""
+        import pandas as pd  # slow to import, and only this needs it
+
+        rows = {each.space.path: each.summary() for each in (self, self.typed) if each}
+        return pd.DataFrame.from_dict(rows, orient="index").drop(columns="typed", errors="ignore")
+
     def _repr_html_(self) -> str:
-        shown = {
-            name: f"{value:.6g}" if isinstance(value, float) else value
-            for name, value in self.summary().items()
-        }
-        rows = "".join(f"<tr><th>{name}</th><td>{value}</td></tr>" for name, value in shown.items())
-        caption = html.escape(f"{self.space.constraint.label} in {self.space.parametrisation.formulas}")
-        return f"<table><caption>{caption}</caption>{rows}</table>"
+        return str(self.to_frame().to_html())
+
+
+def _alike(first: Density | None, second: Density | None) -> bool:
+    """Whether two exact answers are the same, to the accuracy to which they were checked."""
+    if not (first and second):
+        return first is second
+    some = slice(None, None, 1 + first.x.size // 200)
+    apart = float(
+        first.widths[some]
+        @ abs(second.pdf(first.x[some]) - first.y[some])
+        / (first.widths[some] @ first.y[some])
+    )
+    moved = max(abs(first.mean - second.mean), abs(first.sd - second.sd)) / first.sd
+    return bool(max(apart, moved) < 1e-4)
 
 
 def conditional(
@@ -89,9 +142,12 @@ def conditional(
     """The density left on a constraint as the band |g| < ε closes on it, or at a given `epsilon`.
 
     Each of the first three arguments is a name from `catalogue`, or typed in v1 and v2: an equation, two
-    new coordinates, and the band function g. `power` is a in vᵃ. `reading` says whether a block's cells
-    are tied or averaged. `mirror` keeps the far side of a map that folds. `prior` is the full-space
-    density, and `box` its bounds: v1's lower and upper, then v2's.
+    new coordinates, and the band function g. The path "typed" takes for g the equation's left side less
+    its right, as written; on the other named paths the equation only names the curve.
+
+    `power` is a in vᵃ. `reading` says whether a block's cells are tied or averaged. `mirror` keeps the far
+    side of a map that folds. `prior` is the full-space density, and `box` its bounds: v1's lower and upper,
+    then v2's. An answer that fails its checks raises `InputError`, as bad input does.
     """
     if reading not in READINGS:
         raise InputError(f"The reading must be one of {', '.join(READINGS)}.")
@@ -105,12 +161,33 @@ def conditional(
         if space.constraint.cells == 2:
             raise InputError("Only a block of cells can be averaged.")
         return Conditional(space, limit, None, _averaged(space), averaged=True)
-    if epsilon is not None:
-        return Conditional(space, limit, float(epsilon), band_density(space, limit, float(epsilon)))
-    return Conditional(space, limit, None, limit.density if limit.status == "proper" else None)
+    density, unspent = _density(space, limit, epsilon, FOR_BAND)
+    as_typed = (constraint, parametrisation, "typed", float(power), False, prior, bounds)
+    typed = partial(_typed, as_typed, epsilon, unspent) if space.path == "linear" else None
+    return Conditional(space, limit, epsilon and float(epsilon), density, solve_typed=typed)
+
+
+def _density(
+    space: Space, limit: Limit, epsilon: float | None, operations: float
+) -> tuple[Density | None, float]:
+    """The density at this ε or in the limit, and how many of the operations are left."""
+    if epsilon is None:
+        return limit.density if limit.status == "proper" else None, operations
+    with allowance(operations):
+        return band_density(space, limit, float(epsilon)), left()
+
+
+def _typed(problem: tuple[Any, ...], epsilon: float | None, operations: float) -> Conditional:
+    """A problem at this ε if that can be solved in the operations left, and otherwise in the limit."""
+    space, limit = _solved(*problem)
+    try:
+        return Conditional(space, limit, epsilon, _density(space, limit, epsilon, operations)[0])
+    except InputError:
+        return Conditional(space, limit, None, _density(space, limit, None, operations)[0])
 
 
 @lru_cache(maxsize=512)
+@allowance(FOR_LIMIT)
 def _solved(
     constraint: str, parametrisation: str, path: str, power: float, mirror: bool, prior: str, box: Box | None
 ) -> tuple[Space, Limit]:

@@ -1,8 +1,9 @@
 """The curve that a constraint names, read along one of the two variables."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -11,9 +12,12 @@ from ..arrays import Array
 from ..errors import InputError
 from .band import Band
 from .catalogue import Box
+from .density import Function, first_edges
+from .features import Features, graded
 from .formula import Node, parse_equation
-from .slices import intervals
+from .slices import TracingError, intervals, resolved
 from .tape import evaluate, record
+from .work import FOR_CURVE, allowance, play_counted
 
 VARIABLES = ("v1", "v2")
 PROBES, FINE_PROBES = 257, 2049  # slices on which a band, and the curve itself, are looked for
@@ -34,16 +38,32 @@ class Curve:
     @cached_property
     def line(self) -> Band:
         tape = record([self.miss], self.variables)
-        return Band(tape, tape, tape, self.box)
+        return resolved(Band(tape, tape, tape, self.box), self.probes[3::16])
 
     @cached_property
     def probes(self) -> Array:
         return np.linspace(*self.box[:2], PROBES)
 
     @cached_property
+    def fine_probes(self) -> Array:
+        """Even slices, more where the equation changes fast, and those on which the other slices meet it."""
+        features, levels = self.features([self.miss]), np.interp([0.013, 0.47, 0.991], [0, 1], self.box[2:])
+        edges = first_edges(*self.box[:2])
+        added = graded(lambda x: features.at(x[:, None], levels).reshape(x.size, -1), features.kinds, edges)[
+            0
+        ]
+        met = crossings(self.miss, self, 0.0, 2, 1e-9)[0]
+        return np.unique(np.r_[np.linspace(*self.box[:2], FINE_PROBES), added, met])
+
+    @cached_property
+    def fine_roots(self) -> Array:
+        return intervals(self.line, self.fine_probes)
+
+    @cached_property
     def ends(self) -> Array:
         """Where the curve enters and leaves the box, in order."""
-        return boundaries(lambda x: np.isfinite(self.height(x)), np.linspace(*self.box[:2], FINE_PROBES))
+        held = np.isfinite(self.fine_roots[:, 0, 0])
+        return boundaries(lambda x: np.isfinite(self.height(x)), self.fine_probes, held)
 
     @cached_property
     def points(self) -> tuple[Array, Array]:
@@ -58,8 +78,8 @@ class Curve:
         return intervals(self.line, x)[:, 0, 0]
 
     def grid(self, size: int) -> tuple[Array, Array]:
-        """x and y at the centres of size × size cells of the box."""
-        centres = (np.arange(size) + 0.5) / size
+        """x and y in size × size cells of the box; just off their centres, where a pole may be."""
+        centres = (np.arange(size) + 0.4993) / size
         x, y = (np.interp(centres, [0, 1], bounds) for bounds in (self.box[:2], self.box[2:]))
         return x[None, :].repeat(size, 0), y[:, None].repeat(size, 1)
 
@@ -67,19 +87,38 @@ class Curve:
         """Formulas of v1 and v2 at (x, y), with their derivatives by x and y."""
         return evaluate(nodes, dict(zip(self.variables, (x, y), strict=True)))
 
+    def features(self, formulas: Iterable[Node]) -> Features:
+        return Features.of(formulas, self.variables, *self.grid(8))
+
+    def place(self, x: float, y: float) -> str:
+        """A point, for a message."""
+        v1, v2 = (round(float(each), 10) for each in ((y, x) if self.free else (x, y)))
+        return f"v1 = {v1:z.6g}, v2 = {v2:z.6g}"
+
 
 @lru_cache(maxsize=256)
+@allowance(FOR_CURVE)
 def read_curve(equation: str, box: Box) -> Curve:
-    miss = Node("-", parse_equation(equation, VARIABLES, "constraint").arguments)
-    readable, met = [], False
+    left, right = parse_equation(equation, VARIABLES, "constraint").arguments
+    miss = left if right == Node("number") else Node("-", (left, right))
+    readable, met, traced = [], False, True
     for curve in (Curve(miss, ("v1", "v2"), box), Curve(miss, ("v2", "v1"), (*box[2:], *box[:2]))):
-        roots = intervals(curve.line, curve.probes)
-        if np.isfinite(roots[:, 1, 0]).any() or (np.diff(roots[:, 0]) > 1e-6 * np.ptp(curve.box[2:])).any():
+        try:
+            roots = intervals(curve.line, curve.probes)
+        except TracingError:
+            traced = False
+            continue
+        if _many_valued(curve, roots):
             met |= np.isfinite(roots[:, 0, 0]).sum() > 2
+        elif _many_valued(curve, curve.fine_roots):
+            met = True
         elif curve.ends.size and np.ptp(curve.ends) > 0 and curve.points[0].size > 120:
-            if np.ptp(curve.ends) > 0.01 * np.ptp(curve.box[:2]):
+            if stray_zeros(miss, curve, curve.height)[0].size > 1:
+                met = True
+            elif np.ptp(curve.ends) > 0.01 * np.ptp(curve.box[:2]):
                 return curve
-            readable.append(curve)  # nearly parallel to the slices, or a mere corner
+            else:
+                readable.append(curve)  # nearly parallel to the slices, or a mere corner
     if readable:
         return readable[0]
     if met:
@@ -87,19 +126,71 @@ def read_curve(equation: str, box: Box) -> Curve:
             "This curve cannot be read along v1 or along v2: some value of each meets it more than once. "
             "Shrink the box until it holds one branch."
         )
+    if not traced:
+        raise InputError(
+            "This curve cannot be traced: its two sides touch and do not cross, or it has branches "
+            "too close together to tell apart. Write it as one branch, such as v2 = v1."
+        )
     raise InputError(
         f"The curve misses the prior box, v1 from {box[0]:g} to {box[1]:g} and v2 from {box[2]:g} to "
         f"{box[3]:g}: its two sides do not cross there. Move the curve or widen the box."
     )
 
 
-def boundaries(present: Callable[[Array], Array], probes: Array) -> Array:
-    """The first and last x of each stretch on which `present` holds, refined from the probes."""
-    held = present(probes)
+def _many_valued(curve: Curve, roots: Array) -> bool:
+    several = ~np.isnan(roots[:, 1:]).all()
+    return bool(several or (np.diff(roots[:, 0]) > 1e-6 * np.ptp(curve.box[2:])).any())
+
+
+def crossings(function: Node, curve: Curve, epsilon: float, count: int, inset: float = 0.0137) -> Array:
+    """Start x, end x and y of the pieces of |function| ≤ ε, on `count` slices at right angles to the curve's.
+
+    The outer two are `inset` from the box's edges, as a share of its height.
+    """
+    tape = record([function], curve.variables[::-1])
+    y = np.interp(np.linspace(inset, 1.0 - 0.83 * inset, count), [0, 1], curve.box[2:])
+    # A slice has room for a few pieces only, so it is taken in parts.
+    edges = np.interp([0.0, 0.2371, 0.4831, 0.7417, 1.0], [0, 1], curve.box[:2])
+    bands = (Band(tape, tape, tape, (*curve.box[2:], *part), epsilon=epsilon) for part in pairwise(edges))
+    pieces = np.hstack([intervals(band, y) for band in bands])
+    found = np.isfinite(pieces).all(axis=2)
+    return np.vstack([pieces[found].T, y[np.nonzero(found)[0]]])
+
+
+def stray_zeros(function: Node, curve: Curve, roots: Function) -> tuple[Array, Array]:
+    """x and y of zeros of `function` that are not among its `roots` on the slice through them.
+
+    Slices lose a branch that is parallel to them, and one on which the function does not change sign.
+    """
+    tape = record([function], curve.variables)
+    width, height = np.ptp(curve.box[:2]), np.ptp(curve.box[2:])
+    touching = 1e-13 * np.median(np.nan_to_num(np.abs(play_counted(tape, 1, *curve.grid(8)))))
+    x, _, y = crossings(function, curve, 0.0, 24)
+    # A narrow dip to almost nothing is a zero too. A wide one is only a function that has become small.
+    start, end, level = crossings(function, curve, touching, 24)
+    dips = (end - start < 1e-3 * width) & (start > curve.box[0]) & (end < curve.box[1])
+    x, y = np.r_[x, (0.5 * (start + end))[dips]], np.r_[y, level[dips]]
+    along = curve.probes[5::16]
+    pieces = intervals(Band(tape, tape, tape, curve.box, epsilon=touching), along)
+    dips = (np.diff(pieces)[..., 0] < 1e-3 * height) & (pieces[..., 0] > curve.box[2])
+    dips &= pieces[..., 1] < curve.box[3]
+    x, y = np.r_[x, along[np.nonzero(dips)[0]]], np.r_[y, pieces[dips].mean(axis=1)]
+    if not x.size:
+        return x, y
+    # A steep curve may pass y between this slice and one just beside it.
+    beside = (x + 1e-7 * width * np.array([[-1.0], [0.0], [1.0]])).clip(*curve.box[:2])
+    above = roots(beside.ravel()).reshape(3, x.size, -1) - y[:, None]
+    met = (np.fmin.reduce(above) < 1e-4 * height) & (np.fmax.reduce(above) > -1e-4 * height)
+    return x[~met.any(axis=1)], y[~met.any(axis=1)]
+
+
+def boundaries(present: Callable[[Array], Array], probes: Array, held: Array | None = None) -> Array:
+    """The first and last x of each stretch on which `present` holds. `held` is its value at the probes."""
+    held = present(probes) if held is None else held
     changes = np.flatnonzero(np.diff(held))
     inner, outer = probes[changes + ~held[changes]], probes[changes + held[changes]]
     rows = np.arange(changes.size)
-    for _ in range(10 if changes.size else 0):
+    for _ in range(11 if changes.size else 0):
         steps = np.linspace(inner, outer, 17, axis=1)
         first_out = np.maximum(1, present(steps.ravel()).reshape(steps.shape).argmin(axis=1))
         inner, outer = steps[rows, first_out - 1], steps[rows, first_out]

@@ -5,13 +5,21 @@ import math
 import numpy as np
 
 from ..arrays import Array
+from ..errors import InputError
 from ..jit import kernel
-from .band import Band, band_function
+from .band import Band, counted_band_function
 from .tape import registers_for
+from .work import cost, left, spend
 
 MOST_PIECES = 4  # of one slice
-CELLS = 24  # first looks at a slice; g is taken to turn at most once between two of them
-_MOST_LOOKS = 800  # at one slice, which bounds the time that a wild formula can take
+_MOST_LOOKS = 4000  # at one slice, besides the first ones
+_FINER_CELLS = (101, 409, 1637)  # primes, so that no two grids share a look
+
+Prices = tuple[float, float, float]  # operations: for g's tape, for the frame's, and allowed in all
+
+
+class TracingError(InputError):
+    """No two grids agree on where g is small."""
 
 
 @kernel(_nrt=False)
@@ -56,24 +64,37 @@ def _inside(epsilon: float, low: Array, high: Array) -> tuple[float, float]:
 
 
 @kernel(_nrt=False)
-def _slice_all(band: Band, registers: Array, looks: Array, xs: Array, out: Array) -> None:
-    """Sweep each slice upwards. `looks[0]` is the sweep's front, and the rest a stack of those ahead."""
+def _slice_all(
+    band: Band, registers: Array, looks: Array, slices: Array, out: Array, prices: Prices
+) -> float:
+    """Sweep each slice upwards. `looks[0]` is the sweep's front, and the rest a stack of those ahead.
+
+    A row of `slices` is x, and two heights to look at besides the even ones (or NaN).
+    Returns the operations used, and stops early if they pass the allowance.
+    """
+    used, (of_function, of_frame, allowed) = 0.0, prices
     bottom, height = band.box[2], band.box[3] - band.box[2]
     tolerance = max(1e-11 * height, 1e-15 * max(abs(band.box[2]), abs(band.box[3])))
-    for row in range(xs.size):
-        pieces, cell, top, count = 0, 0, -1, 0
-        while top > 0 or cell <= CELLS:
+    for row in range(len(slices)):
+        pieces, cell, hint, top, count = 0, 0, 1, -1, 0
+        while top > 0 or cell <= band.cells:
             if top <= 0:
-                y = bottom + height * cell / CELLS
-                cell += 1
-            elif top + 1 < len(looks) and count < _MOST_LOOKS:
+                y = bottom + height * cell / band.cells
+                if hint < 3 and slices[row, hint] < y:
+                    y, hint = slices[row, hint], hint + 1
+                else:
+                    cell += 1
+            elif top + 1 < len(looks) and count < _MOST_LOOKS + band.cells:
                 y = _next_look(band.epsilon, tolerance, looks[0], looks[top], count % 8 == 7)
             else:
                 y = math.nan
             if not math.isnan(y):
                 top, count = top + 1, count + 1
                 looks[top, 0] = y
-                looks[top, 1], looks[top, 2] = band_function(band, registers, xs[row], y)
+                looks[top, 1], looks[top, 2], runs = counted_band_function(band, registers, slices[row, 0], y)
+                used += of_function + runs * of_frame
+                if used > allowed:
+                    return used
                 continue
             start, end = _inside(band.epsilon, looks[0], looks[top])
             if pieces and start <= out[row, pieces - 1, 1] + 4.0 * tolerance:
@@ -86,24 +107,61 @@ def _slice_all(band: Band, registers: Array, looks: Array, xs: Array, out: Array
             for column in range(3):
                 looks[0, column] = looks[top, column]
             top -= 1
+        if count >= _MOST_LOOKS + band.cells:
+            out[row, MOST_PIECES - 1, 1] = math.inf  # some pieces may not have been found
+    return used
 
 
 @kernel(_nrt=False)
-def _evaluate_all(band: Band, registers: Array, xs: Array, ys: Array, out: Array) -> None:
+def _evaluate_all(band: Band, registers: Array, xs: Array, ys: Array, out: Array, prices: Prices) -> float:
+    used, (of_function, of_frame, allowed) = 0.0, prices
     for index in range(xs.size):
-        out[0, index], out[1, index] = band_function(band, registers, xs[index], ys[index])
+        out[0, index], out[1, index], runs = counted_band_function(band, registers, xs[index], ys[index])
+        used += of_function + runs * of_frame
+        if used > allowed:
+            break
+    return used
 
 
-def intervals(band: Band, x: Array) -> Array:
-    """(len(x), MOST_PIECES, 2) starts and ends, padded with NaN. With ε = 0 they are the roots of g."""
-    out = np.full((x.size, MOST_PIECES, 2), np.nan)
-    _slice_all(band, registers_for(*band[:3]), np.empty((96, 3)), np.array(x, dtype=float), out)
+def _prices(band: Band) -> Prices:
+    return cost(band.function) + 4.0, cost(band.frame) + 6.0, left()
+
+
+def intervals(band: Band, x: Array, known: Array | None = None) -> Array:
+    """(len(x), MOST_PIECES, 2) starts and ends, padded with NaN. With ε = 0 they are the roots of g.
+
+    A slice with more pieces than that, or one that could not be followed, ends in infinity.
+    `known` is a root on each slice, or NaN. It is found even if a pole or a jump of g lies just beside it.
+    """
+    out, looks = np.full((x.size, MOST_PIECES, 2), np.nan), np.empty((96, 3))
+    slices = np.full((x.size, 3), np.nan)
+    slices[:, 0] = x
+    if known is not None:
+        hair = 1e-10 * (band.box[3] - band.box[2])
+        slices[:, 1:] = (known[:, None] + [-hair, hair]).clip(*band.box[2:])
+    spend(_slice_all(band, registers_for(*band[:3]), looks, slices, out, _prices(band)))
     return out
+
+
+def resolved(band: Band, x: Array, known: Array | None = None) -> Band:
+    """The band with as many cells as it takes for a finer grid to find the same pieces on these slices."""
+    pieces = intervals(band, x, known)
+    for cells in _FINER_CELLS:
+        finer = intervals(band._replace(cells=cells), x, known)
+        if np.allclose(pieces, finer, rtol=0.0, atol=1e-6 * np.ptp(band.box[2:]), equal_nan=True):
+            return band
+        band, pieces = band._replace(cells=cells), finer
+        if np.isinf(pieces).any():
+            return band  # it has too many pieces, which the caller will report
+    raise TracingError(
+        "The band cannot be traced: each finer grid finds other pieces of it. g changes too fast, jumps, or "
+        "is level to within rounding. Shrink the box."
+    )
 
 
 def band_values(band: Band, x: Array, y: Array) -> Array:
     """g and ∂g/∂y on arrays, stacked."""
     x, y = np.broadcast_arrays(x, y)
-    out = np.empty((2, x.size))
-    _evaluate_all(band, registers_for(*band[:3]), x.astype(float).ravel(), y.astype(float).ravel(), out)
+    out, flat = np.empty((2, x.size)), (x.astype(float).ravel(), y.astype(float).ravel())
+    spend(_evaluate_all(band, registers_for(*band[:3]), *flat, out, _prices(band)))
     return out.reshape(2, *x.shape)

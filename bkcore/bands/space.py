@@ -1,6 +1,5 @@
 """From names or typed formulas to a curve, new coordinates and the band between them."""
 
-import math
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -11,11 +10,12 @@ from ..parametrisations import PARAMETRISATIONS, SMALLEST_POWER
 from .band import DISTANCE, FORMULA, SOLVED_FOR_FIRST, SOLVED_FOR_SECOND, Band
 from .catalogue import CONSTRAINTS, PATHS, Box, Constraint, Coordinates, named_coordinates
 from .curve import VARIABLES, Curve, read_curve
+from .folds import find_fold
 from .formula import Node, parse_equation, parse_values, substitute
+from .prior import Prior
 from .tape import record
 
 _TYPED = Constraint("", "", tuple(PARAMETRISATIONS), units=("", ""))
-_BAD_PRIOR = "The prior must be a finite number, and not negative, everywhere in the box."
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,16 +24,23 @@ class Space:
     parametrisation: Coordinates
     curve: Curve
     coordinates: tuple[Node, ...]  # n1 and n2, of v1 and v2
-    prior: Node
+    prior: Prior
+    path: str  # one of `PATHS`, or a formula
+    frame: tuple[Node, ...]  # the n1 and n2 in which the band is drawn; on the inverse path, v1 and v2
     written: Node  # g as it is shown: of n1 and n2 or of v1 and v2, and of L and R if those are solved for
+    function: Node | None  # g of v1 and v2, unless L and R are solved for
     band: Band  # with ε = 0
-    folds: bool  # the map is not one-to-one: its Jacobian changes sign in the box
+    folds: bool  # the map is not one-to-one
+    catalogued: bool  # the constraint, coordinates, path and box are all named ones, and so are smooth
 
-    def prior_at(self, x: Array, y: Array) -> Array:
-        values = self.curve.evaluate((self.prior,), x, y)[0][..., 0]
-        if (values < -1e-12 * np.nanmax(values, initial=0.0)).any():
-            raise InputError(_BAD_PRIOR)
-        return np.maximum(values, 0.0)
+    def known_roots(self, x: Array) -> Array | None:
+        """The curve's heights, for `intervals`, unless g is known to hide none of them."""
+        return None if self.catalogued else self.curve.height(x)
+
+    @property
+    def formulas(self) -> list[Node]:
+        """All that the band depends on."""
+        return [self.curve.miss, self.function] if self.function else [self.curve.miss, *self.frame]
 
 
 def build_space(
@@ -57,24 +64,30 @@ def build_space(
     (density,) = parse_values(prior, VARIABLES, "prior")
     if rule.cells > 2 and density.kind != "number":
         raise InputError("A block of cells takes only the uniform prior.")
-    _check_prior(curve, density)
-    folds, sheet = _fold(curve, coordinates)
+    checked = Prior(density, curve)
+    checked.check()
+    folds, sheet = find_fold(curve, coordinates)
 
     # On the inverse path the band is the velocity form, whatever the parametrisation.
     frame = parse_values("v1, v2", VARIABLES, "parametrisation", 2) if path == "inverse" else coordinates
     written, sides = _band_formula(rule, "velocity" if path == "inverse" else name, path, curve, frame)
     written = substitute(written, exponent)
     new = dict(zip(("n1", "n2"), frame, strict=True))
+    function = substitute(written, new)
     band = Band(
-        function=record([substitute(written, new)], (*curve.variables, "l", "r")),
+        function=record([function], (*curve.variables, "l", "r")),
         frame=record([curve.miss, *frame], curve.variables),
-        prior=record([density], curve.variables),
+        prior=checked.tape,
         box=curve.box,
         sides=sides,
-        sheet=0.0 if mirror or path == "inverse" or path not in PATHS else sheet,
+        sheet=0.0 if mirror or path in ("inverse", "typed") or path not in PATHS else sheet,
     )
-    shown = substitute(written, new) if path == "inverse" else written
-    return Space(rule, system, curve, coordinates, density, shown, band, folds)
+    shown = function if path == "inverse" else written
+    explicit = function if sides == FORMULA else None
+    catalogued = rule is named and name in PARAMETRISATIONS and path in PATHS
+    return Space(
+        rule, system, curve, coordinates, checked, path, frame, shown, explicit, band, folds, catalogued
+    )
 
 
 def _checked_box(box: Box) -> Box:
@@ -99,39 +112,6 @@ def _find_parametrisation(name: str, typed: str, rule: Constraint) -> Coordinate
     return Coordinates("Your coordinates", typed, ("n₁", "n₂"))
 
 
-def _check_prior(curve: Curve, density: Node) -> None:
-    values = curve.evaluate((density,), *curve.grid(24))[0]
-    if not (np.isfinite(values).all() and (values >= 0.0).all()):
-        raise InputError(_BAD_PRIOR)
-
-
-def _fold(curve: Curve, coordinates: tuple[Node, ...]) -> tuple[bool, float]:
-    """Whether the map folds the box and, if the curve keeps to one side of the fold, that side's sign."""
-
-    def orientation(x: Array, y: Array) -> Array:
-        values, jacobian = curve.evaluate(coordinates, x, y)
-        with np.errstate(all="ignore"):
-            diagonal, cross = (
-                jacobian[..., 0, 0] * jacobian[..., 1, 1],
-                jacobian[..., 0, 1] * jacobian[..., 1, 0],
-            )
-            clear = np.abs(diagonal - cross) > 1e-9 * (np.abs(diagonal) + np.abs(cross))
-            return np.where(
-                np.isfinite(values).all(axis=-1), np.where(clear, np.sign(diagonal - cross), 0), np.nan
-            )
-
-    in_box = orientation(*curve.grid(24))
-    if np.isnan(in_box).any():
-        raise InputError("The new coordinates are undefined or infinite in part of the box; change the box.")
-    if not in_box.any():
-        raise InputError(
-            "These are not coordinates: one is a function of the other, so the box maps to a line."
-        )
-    folds = bool(in_box.min() < 0 < in_box.max())
-    signs = np.unique(orientation(*curve.points))
-    return folds, float(signs[0]) if folds and signs.size == 1 and math.isfinite(signs[0]) else 0.0
-
-
 def _band_formula(
     rule: Constraint, name: str, path: str, curve: Curve, frame: tuple[Node, ...]
 ) -> tuple[Node, int]:
@@ -142,6 +122,8 @@ def _band_formula(
                 f"The path must be one of {', '.join(PATHS)}, or a formula that is zero on the curve."
             )
         return parse_values(path, (*VARIABLES, "n1", "n2"), "band function")[0], FORMULA
+    if path == "typed":
+        return curve.miss, FORMULA
     (function,) = parse_values(PATHS[path], ("l", "r"), "path")
     if path == "perpendicular":
         return function, DISTANCE

@@ -80,7 +80,7 @@ def _operate(code: int, a: float, b: float) -> tuple[float, float, float]:
         return math.acos(a), -1.0 / np.sqrt(1.0 - a * a), 0.0
     if code == ATAN:
         return math.atan(a), 1.0 / (1.0 + a * a), 0.0
-    return math.tanh(a), 1.0 - math.tanh(a) ** 2, 0.0
+    return math.tanh(a), 1.0 / math.cosh(a) ** 2, 0.0  # 1 − tanh² would round to zero
 
 
 @kernel(_nrt=False)

@@ -1,6 +1,6 @@
 """A band closing on a constraint (Zhao, Curtis & Mosegaard, sections 2 and 4)."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from ..bands.conditional import Conditional, conditional
@@ -26,7 +26,10 @@ def prepare(settings: BandSettings) -> BandProblem:
     if settings.shape:
         plain = settings.replace(parametrisation="velocity", path="linear", prior="1", shape="")
         coordinates = coordinates_for(solve(plain, None).space.curve, read_heights(settings.shape))
-        return BandProblem(settings, solve(plain.replace(parametrisation=coordinates), settings.epsilon))
+        drawn = solve(plain.replace(parametrisation=coordinates), settings.epsilon)
+        return BandProblem(
+            settings, replace(drawn, solve_typed=None)
+        )  # the drawing is the band that is meant
     return BandProblem(settings, solve(settings, settings.epsilon))
 
 

@@ -1,6 +1,6 @@
 """Settings of a band closing on a constraint: named, as in the explorer, or typed."""
 
-from ..bands.catalogue import CONSTRAINTS, PATHS, READINGS
+from ..bands.catalogue import CONSTRAINTS, PAPER_PATHS, PATHS, READINGS
 from ..bands.formula import LONGEST
 from ..parametrisations import PARAMETRISATIONS
 from .fields import Settings, choice, flag, number, seed, text
@@ -22,7 +22,8 @@ class BandSettings(Settings):
     path: str = text(
         "linear",
         label="Band function",
-        help=f"One of {', '.join(PATHS)}, or a formula g that is zero on the curve.",
+        help=f"One of {', '.join(PATHS)}, or a formula g that is zero on the curve. "
+        "typed is the constraint's left side less its right side, as written.",
     )
     epsilon: float | None = number(None, 1e-12, 1e6, log=True, **_EPSILON)
     power: float = number(2.0, -3.0, 3.0, label="Power a", help="The a in vᵃ; 0 stands for the logarithm.")
@@ -57,7 +58,7 @@ class ExploreSettings(BandSettings):
     )
     path: str = choice(
         "linear",
-        {name: name.capitalize() for name in PATHS},
+        {name: name.capitalize() for name in PAPER_PATHS},
         label="Approach path",
         help="How the band closes.",
     )

@@ -127,3 +127,38 @@ def test_density_command(capsys):
     assert "cannot be normalised" in capsys.readouterr().out
     assert main(["density", "--epsilon", "-1"]) == 2
     assert capsys.readouterr().err.count("\n") == 1
+
+
+RATIO = {"constraint": "v2/v1=1", "prior": "exp(-v1-v2)", "box": "0,30,0,30"}
+
+
+def test_density_names_its_band_and_shows_the_typed_answer_beside_the_default(capsys):
+    def printed(*more):
+        assert main(["density", *(f"--{name}={value}" for name, value in RATIO.items()), *more]) == 0
+        return capsys.readouterr().out
+
+    assert re.search(
+        r"path +linear +typed\n.*\nmean +0\.5 +1\n.*Band used: \|v2 - f\(v1\)\|", printed(), re.S
+    )
+    result = json.loads(printed("--json"))
+    assert (result["mean"], result["typed"]["mean"]) == pytest.approx((0.5, 1))
+    typed = json.loads(printed("--json", "--path", "typed"))
+    assert (typed["band"], typed["mean"]) == ("|v2/v1 - 1| < epsilon", pytest.approx(1))
+    assert "typed" not in typed
+    assert "Band used: |v2/v1 - 1| < 0.1" in printed("--path", "typed", "--epsilon", "0.1")
+
+
+def test_design_names_its_band_and_shows_the_typed_answer_beside_the_default():
+    view = first_view(DESIGN, RATIO)
+    assert "|v2 - f(v1)| &lt; 0.1" in view.texts["used"]
+    assert re.search(r"0\.500.*as typed.*v2/v1 - 1.*1\.000", view.texts["finding"])
+    assert "as typed" in [layer.label for layer in view.charts["density"].layers]
+    for same in ({"path": "typed"}, {"constraint": "v2 = v1"}):
+        assert "as typed" not in first_view(DESIGN, RATIO | same).texts["finding"]
+
+
+def test_design_shows_both_modes_and_no_fold_at_a_pole():
+    problem = {"constraint": "v2=v1", "parametrisation": "v1, v2/v1", "prior": "exp(-(v1^2+v2^2)/2)"}
+    view = first_view(DESIGN, problem | {"box": "-4,4,-4,4"})
+    assert "one-to-one" not in view.texts["remarks"]
+    assert "-0.707, 0.707" in view.texts["table"]
