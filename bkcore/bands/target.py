@@ -149,10 +149,12 @@ def _zoom(result: Conditional) -> Zoom:
 
 
 def _guides(result: Conditional, band: Band, zoom: Zoom) -> Array:
-    if result.averaged:
+    if result.averaged or not result.density:
         return np.zeros((_GUIDES, MOST_PIECES))
     x = zoom[0] + zoom[1] * np.sinh(np.interp(np.arange(_GUIDES) + 0.5, [0, _GUIDES], zoom[2:]))
-    guides = intervals(band, x.clip(*result.support)).mean(axis=2)
+    # Just inside the support, which may be narrower than the step between two guides.
+    x = x.clip(*result.density.x[[0, -1]])
+    guides = intervals(band, x, result.space.known_roots(x)).mean(axis=2)
     found = np.flatnonzero(np.isfinite(guides[:, 0]))
     return guides[found[np.interp(np.arange(_GUIDES), found, np.arange(found.size)).round().astype(int)]]
 

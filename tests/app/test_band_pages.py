@@ -162,3 +162,8 @@ def test_design_shows_both_modes_and_no_fold_at_a_pole():
     view = first_view(DESIGN, problem | {"box": "-4,4,-4,4"})
     assert "one-to-one" not in view.texts["remarks"]
     assert "-0.707, 0.707" in view.texts["table"]
+
+
+def test_design_draws_a_curve_that_only_dips_into_the_box():
+    view = first_view(DESIGN, {"constraint": "v2 = 3 - 1.5exp(-(v1-1.9)^2/1e-10)", "shape": ""})
+    assert "<b>1.9</b>" in view.texts["finding"]
