@@ -3,9 +3,9 @@
 from argparse import ArgumentParser, Namespace
 from typing import TYPE_CHECKING, Any
 
-from bkcore.settings.check import CheckSettings
+from bkcore.settings.check import CheckSettings, stated
 
-from .common import add_settings, print_json, print_table, read_settings
+from .common import add_settings, print_json, print_table
 
 if TYPE_CHECKING:
     from bkcore.problems.affected import Claim
@@ -17,41 +17,52 @@ def configure(parser: ArgumentParser) -> None:
         "file",
         nargs="?",
         metavar="FILE",
-        help="Samples as delimited text, .npy, .npz or ArviZ NetCDF; by default a synthetic example.",
+        help="Samples as text, NumPy, NetCDF, emcee's HDF5, MATLAB or JSON; by default a synthetic example.",
     )
     add_settings(parser, CheckSettings)
 
 
 def run(arguments: Namespace) -> None:
-    settings = read_settings(arguments, CheckSettings)
+    settings = stated(
+        **{name: value for name, value in vars(arguments).items() if name in CheckSettings.fields()}
+    )
 
     from bkcore.files.samples import read_samples
     from bkcore.problems import affected
+    from bkcore.problems.reweighting import assess
+
+    from .. import check_words as words
 
     samples = affected.example() if arguments.file is None else read_samples(arguments.file)
-    result = affected.assess(samples, settings)
+    result = assess(samples, settings)
     has_claim = settings.parameter or settings.exceeds is not None
     claim = affected.claim_for(result, settings) if has_claim else None
     if arguments.json:
-        print_json(_as_json(result, claim))
+        print_json(_as_json(result, claim) | {"weight": words.weight(result)})
         return
-    print(*result.source.notes, affected.explain(settings), "", sep="\n")
-    print_table(*result.table())
-    print("", affected.diagnostics(result), affected.describe(result), sep="\n")
+    print(*result.notes, words.explain(settings), words.weight(result), "", sep="\n")
+    print_table(*words.table(result))
+    print("", words.diagnostics(result), words.describe(result), sep="\n")
     if claim:
         print()
         rows = [
             (f"{exponent:g}", f"{chance:.3f} ± {error:.3f}" if chance >= 0 else "not reliable")
             for exponent, chance, error in zip(*claim.sweep, strict=True)
         ]
-        print_table(["exponent", f"P({claim.parameter} > {claim.value:g})"], rows)
+        heading = "power of the weight" if result.exponent is None else "exponent"
+        print_table([heading, f"P({claim.parameter} > {claim.value:.10g})"], rows)
 
 
 def _as_json(result: "Check", claim: "Claim | None") -> dict[str, Any]:
+    priors = result.factor.priors
     return {
         "names": result.names,
-        "weighted": result.source.chosen,
+        "weighted": result.chosen,
         "exponent": result.exponent,
+        "relation": priors and priors.text,
+        "coordinates": priors and {"prior": priors.own.coordinates, "other": priors.other.coordinates},
+        "read_as": [reading.name for reading in result.source.readings],
+        "rhat": result.source.mixing.rhat,
         "reliable": result.reliable,
         "reason": result.reason,
         "ess": result.ess,
@@ -61,5 +72,5 @@ def _as_json(result: "Check", claim: "Claim | None") -> dict[str, Any]:
         "shift": result.shift,
         "shift_mcse": result.shift_mcse,
         "claim": claim and {"parameter": claim.parameter, "exceeds": claim.value, **claim.sweep._asdict()},
-        "notes": result.source.notes,
+        "notes": result.notes,
     }

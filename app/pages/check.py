@@ -1,24 +1,31 @@
 """Am I affected? The visitor's own samples, reweighted to another prior."""
 
+import json
 import math
 from collections.abc import Mapping
 from dataclasses import replace
+from typing import Any
 
 from markupsafe import Markup
 
 from bkcore.errors import InputError
 from bkcore.files.limits import UPLOAD
 from bkcore.files.samples import Samples, parse_samples
+from bkcore.files.samples.names import listed
+from bkcore.parametrisations import RELATIONS
 from bkcore.problems import affected
-from bkcore.problems.reweighting import Check
-from bkcore.settings.check import CheckSettings
+from bkcore.problems.reweighting import Check, assess
+from bkcore.problems.reweighting.question import Question
+from bkcore.settings.check import CheckSettings, named_priors
 
+from .. import check_words as words
 from ..markup import html, note, table
 from . import check_charts as charts
 from .base import Control, Page, Upload, View
 
 _LIMIT = f"At most {UPLOAD.rows:,} draws and {UPLOAD.values:,} values. {UPLOAD.advice}"
-_QUESTIONS = {"sampled", "prior", "constraint", "other"}
+_QUESTIONS = {"sampled", "prior", "constraint", "other", "relation", "power"}
+_CLAIM = ("parameter", "exceeds")
 
 
 class CheckPage(Page):
@@ -43,47 +50,64 @@ class CheckPage(Page):
         return replace(samples, notes=(f"Read {upload.name}.", *samples.notes))
 
     def draw(self, settings: CheckSettings, problem: Samples) -> View:
-        if settings.parameter not in problem.names or settings.parameter in problem.faults:
-            settings = settings.replace(parameter="")  # It named a column of the last file.
-        usable = {name: name for name in problem.names if name not in problem.faults}
-        view = View(
-            {"priors": charts.priors(settings)} if settings.exponent is None else {},
-            {
-                "reading": affected.explain(settings),
-                "limit": html("<p>{}</p>", _LIMIT),
-                "source": _source(problem),
-            },
-            {
-                "parameter": Control(options={"": "The one that moves most"} | usable),
-                "columns": Control(placeholder="all; or vs*, or 1-15"),
-                "exponent": Control(placeholder=f"{affected.exponent_for(settings):g}"),
-            },
-        )
+        view = View({}, {"limit": html("<p>{}</p>", _LIMIT), "source": _source(problem)}, _controls(settings))
         try:
-            return view | _result_view(affected.assess(problem, settings), settings)
-        except InputError as error:  # Keep the file, so that the visitor can pick other columns.
-            return view | View(texts={"finding": note(error, "warning")})
+            view |= View(charts.priors(settings), {"reading": words.explain(settings)})
+            return view | _result_view(assess(problem, settings), settings, problem)
+        except InputError as error:  # Keep the file, so that the visitor can answer.
+            return view | View(texts={"finding": note(error, "warning") + _answers(error)})
+
+    def options(self, settings: CheckSettings) -> dict[str, Any]:
+        # A command that is given a relation asks how it was used.
+        return settings.changes() | ({"constraint": settings.constraint} if settings.relation else {})
 
     def warm_up(self) -> list[CheckSettings]:
         return [CheckSettings(), CheckSettings(constraint="imposed")]
 
     def python(self, settings: CheckSettings, steps: int | None, file: str = "") -> str:
-        columns = f", columns={settings.columns!r}" if settings.columns else ""
-        samples = repr(file) if file else "example()"
+        given = {name: value for name, value in self.options(settings).items() if name not in _CLAIM}
+        arguments = [repr(file) if file else "example()", *(f"{name}={given[name]!r}" for name in given)]
         imports = "import bkcore\n" + ("" if file else "from bkcore.problems.affected import example\n")
-        exponent = affected.exponent_for(settings)
-        return f"{imports}\nresult = bkcore.check({samples}, exponent={exponent:g}{columns})"
+        return f"{imports}\nresult = bkcore.check({', '.join(arguments)})"
 
 
-def _source(samples: Samples) -> str:
-    draws, width = samples.values.shape
-    names = (
-        ", ".join(samples.names) if width <= 8 else f"{', '.join(samples.names[:6])}, …, {samples.names[-1]}"
+def _controls(settings: CheckSettings) -> dict[str, Control]:
+    def menu(names: dict[str, str], value: str) -> Control:
+        return Control(options=names if value in names else names | {value: f"Typed: {value[:30]}"})
+
+    relations = {"": "Not stated: a fixed vp/vs"} | {name: name.capitalize() for name in RELATIONS}
+    return {
+        "prior": menu(named_priors(), settings.prior),
+        "other": menu(named_priors(), settings.other),
+        "relation": replace(menu(relations, settings.relation), placeholder="vp = 1.16*vs + 1.36"),
+        "power": Control(hidden="power" not in (settings.prior, settings.other)),
+        "parameter": Control(options={"": "The one that moves most"}),
+        "columns": Control(placeholder="all; or vs, or 1-15"),
+        "weights": Control(placeholder="found by name; or x1, or none"),
+        "walkers": Control(placeholder="found from the draws"),
+        "bounds": Control(placeholder="such as 2,5"),
+        "discard": Control(placeholder="0"),
+    }
+
+
+def _answers(error: InputError) -> Markup:
+    """A button for each likely answer to a question."""
+    if not isinstance(error, Question):
+        return Markup()
+    buttons = (
+        html('<button type="button" data-changes="{}">{}</button>', json.dumps({error.setting: value}), label)
+        for value, label in error.answers.items()
     )
-    return " ".join([*samples.notes, f"{draws:,} draws of {names}."])
+    return html("<p>{}</p>", Markup(" ").join(buttons))
 
 
-def _result_view(result: Check, settings: CheckSettings) -> View:
+def _source(samples: Samples, notes: tuple[str, ...] | None = None) -> str:
+    return " ".join([*(notes or samples.notes), f"{len(samples.values):,} draws of {listed(samples.names)}."])
+
+
+def _result_view(result: Check, settings: CheckSettings, samples: Samples) -> View:
+    if settings.parameter not in result.names:
+        settings = settings.replace(parameter="")  # It named a column of the last file.
     claim = affected.claim_for(result, settings)
     look = charts.Look.of(settings)
     figures = {"profile": charts.profile(result, look), "marginal": charts.marginal(result, claim, look)}
@@ -91,24 +115,30 @@ def _result_view(result: Check, settings: CheckSettings) -> View:
         figures["shift"] = charts.shift(result, look)
     if not math.isnan(claim.at(0)[0]):
         figures["claim"] = charts.sweep(result, claim, look)
-    finding = affected.describe(result)
-    headings, rows = result.table()
+    finding = words.describe(result)
+    headings, rows = words.table(result)
     rows = [[cell.replace(" ± ", "\N{NO-BREAK SPACE}±\N{NO-BREAK SPACE}") for cell in row] for row in rows]
     texts = {
         "finding": finding if result.reliable else note(finding, "warning"),
-        "diagnostics": " ".join([affected.diagnostics(result), *result.source.left_out]),
+        "diagnostics": f"{words.weight(result)} {words.diagnostics(result)}",
+        "source": _source(samples, result.notes),
         "verdict": _verdict(result, claim),
         "table": table(headings, rows, label="Before and after"),
     }
-    return View(figures, texts, {"exceeds": Control(placeholder=f"{claim.value:g}")})
+    controls = {
+        "exceeds": Control(placeholder=f"{claim.value:.10g}"),
+        "parameter": Control(options={"": "The one that moves most"} | {name: name for name in result.names}),
+        "exponent": Control(placeholder="" if result.exponent is None else f"{result.exponent:g}"),
+    }
+    return View(figures, texts, controls)
 
 
 def _verdict(result: Check, claim: affected.Claim) -> Markup:
-    before, after = claim.at(0), claim.at(result.exponent)
+    before, after = claim.at(0), claim.at(result.factor.strength)
     if math.isnan(before[0]):
         return html("These chains are too short or too unsettled to give the chance of a claim.")
     start = html(
-        "The chance that {} exceeds {:g} is <b>{:.2f}</b> ± {:.2f} under your prior",
+        "The chance that {} exceeds {:.10g} is <b>{:.2f}</b> ± {:.2f} under your prior",
         claim.parameter,
         claim.value,
         *before,

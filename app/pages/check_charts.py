@@ -5,11 +5,12 @@ from typing import NamedTuple
 import numpy as np
 
 from bkcore.arrays import Array
-from bkcore.problems import affected
 from bkcore.problems.affected import Claim
 from bkcore.problems.reweighting import Check
-from bkcore.settings.check import CheckSettings
+from bkcore.problems.reweighting.priors import priors_for
+from bkcore.settings.check import CheckSettings, named_priors
 
+from .. import check_words as words
 from ..charts.builders import horizontal, joined, round_up, under, vertical
 from ..charts.model import Axis, Chart, Line, Mark, Points
 
@@ -25,32 +26,38 @@ class Look(NamedTuple):
 
     @classmethod
     def of(cls, settings: CheckSettings) -> "Look":
-        return cls(settings.prior, settings.other if settings.exponent is None else "power")
+        before, after = (name if name in named_priors() else "" for name in (settings.prior, settings.other))
+        return cls(before or "ink", (after or "accent") if settings.exponent is None else "power")
 
 
-def priors(settings: CheckSettings) -> Chart:
-    vs = np.linspace(2, 5, 61)
-    cases = [
-        (name, settings.constraint, name, name) for name in dict.fromkeys((settings.prior, settings.other))
-    ]
-    if settings.constraint == "none" and "slowness" in (settings.prior, settings.other):
-        cases.append(("slowness", "imposed", "muted", "slowness, conditioned"))
+def priors(settings: CheckSettings) -> dict[str, Chart]:
+    """The chart by its name, unless the priors are not those of one velocity."""
+    if settings.exponent is not None or (both := priors_for(settings)).relation.free != ("vs",):
+        return {}
+    vs, look = np.linspace(2, 5, 61), Look.of(settings)
+    cases = {settings.other: (both.other, look.after), settings.prior: (both.own, look.before)}
+    if settings.constraint == "none" and "slowness" in cases:
+        conditioned = priors_for(settings.replace(constraint="imposed", prior="velocity", other="slowness"))
+        cases["slowness, conditioned"] = conditioned.other, "muted"
     layers = []
-    for name, constraint, colour, label in cases:
-        prior = affected.layer_prior(name, constraint, vs)
-        layers.append(Line(vs, prior / np.trapezoid(prior, vs), colour, label))
-    return Chart(
+    for label, (prior, colour) in cases.items():
+        density = np.exp(prior.log_density(vs[:, None]))
+        if not (np.isfinite(density).all() and density.any()):
+            return {}
+        layers.append(Line(vs, density / np.trapezoid(density, vs), colour, label))
+    chart = Chart(
         "The priors on one layer, for bounds of 2 to 5 km/s",
         Axis("vs (km/s)", 2, 5),
         Axis("Prior density (s/km)", 0, 1.2),
         layers,
-        affected.explain(settings),
+        words.explain(settings),
     )
+    return {"priors": chart}
 
 
 def profile(result: Check, look: Look) -> Chart:
     """The weighted columns only, which share a unit."""
-    chosen = np.isin(result.names, result.source.chosen)
+    chosen = np.isin(result.names, result.chosen)
     places = np.arange(chosen.sum())
     before = result.before.mean[chosen], result.before.sd[chosen]
     layers = _intervals(places - 0.14, *before, look.before, "your prior")
@@ -60,10 +67,10 @@ def profile(result: Check, look: Look) -> Chart:
     lower, upper = (before[0] - 2.4 * before[1]).min(), (before[0] + 2.4 * before[1]).max()
     return Chart(
         "Mean ± one standard deviation",
-        _name_axis(result.source.chosen),
+        _name_axis(result.chosen),
         Axis("Value (units of the samples)", lower, upper),
         layers,
-        affected.describe(result),
+        words.describe(result),
     )
 
 
@@ -77,15 +84,15 @@ def shift(result: Check, look: Look) -> Chart:
         x,
         Axis("Shift (posterior standard deviations)", -reach, reach),
         [horizontal(0, x, "muted"), *bars],
-        affected.describe(result),
+        words.describe(result),
     )
 
 
 def marginal(result: Check, claim: Claim, look: Look) -> Chart:
     values = result.source.column(claim.parameter)
-    lower, upper = np.quantile(values, [0.0005, 0.9995])
+    lower, upper = np.quantile(values, [0.0005, 0.9995], weights=result.source.own, method="inverted_cdf")
     edges = np.histogram_bin_edges(values, _BINS, (lower, max(upper, lower + 1e-6 * (1 + abs(lower)))))
-    cases = [(np.full(len(values), 1 / len(values)), look.before, "your prior")]
+    cases = [(result.source.own, look.before, "your prior")]
     if result.reliable:
         cases.append((result.weights.values, look.after, "the other prior"))
     layers: list[Mark] = []
@@ -114,9 +121,9 @@ def sweep(result: Check, claim: Claim, look: Look) -> Chart:
         Points([0], [claim.at(0)[0]], look.before, "your prior", size=11),
     ]
     if result.reliable:
-        after = claim.at(result.exponent)[0]
+        after = claim.at(result.factor.strength)[0]
         layers.append(
-            Points([result.exponent], [after], look.after, "the other prior", size=11, marker="square")
+            Points([result.factor.strength], [after], look.after, "the other prior", size=11, marker="square")
         )
     if not trusted.all():
         layers.append(
@@ -124,7 +131,11 @@ def sweep(result: Check, claim: Claim, look: Look) -> Chart:
         )
     return Chart(
         f"Chance that {claim.parameter} exceeds {claim.value:g}",
-        Axis("Exponent on each weighted column", 1.05 * exponents[0], 1.05 * exponents[-1]),
+        Axis(
+            "Power of the weight" if result.exponent is None else "Exponent on each weighted column",
+            1.05 * exponents[0],
+            1.05 * exponents[-1],
+        ),
         Axis("Probability", 0, 1),
         layers,
         f"From exponent {exponents[trusted][0]:g} to {exponents[trusted][-1]:g}, where the weights hold, "

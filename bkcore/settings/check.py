@@ -1,22 +1,31 @@
 """The settings of "Am I affected?"."""
 
-from .fields import Settings, choice, number, text
+from typing import Any
 
-_PRIORS = {"velocity": "Velocity", "slowness": "Slowness", "log": "Log velocity", "impedance": "Impedance"}
+from ..errors import InputError
+from ..parametrisations import PARAMETRISATIONS, RELATIONS, suited
+from .fields import Settings, choice, integer, number, text
+
+
+def named_priors() -> dict[str, str]:
+    """The parametrisations that suit a layer's velocities and density, and their labels."""
+    return {name: PARAMETRISATIONS[name].label for name in suited(velocity=True, density=True)}
+
+
+_PRIOR_HELP = f"{', '.join(named_priors())}, or formulas such as '1/vp, 1/vs, rho'"
 
 
 class CheckSettings(Settings):
     sampled: str = choice(
         "velocity",
-        {"velocity": "Velocity", "slowness": "Slowness"},
+        {name: PARAMETRISATIONS[name].label for name in ("velocity", "slowness")},
         label="What do your samples hold?",
         help="The quantity in the columns that are weighted.",
     )
-    prior: str = choice(
+    prior: str = text(
         "velocity",
-        _PRIORS,
         label="Your prior was uniform in",
-        help="The variables in which the prior of your run was uniform.",
+        help=f"The variables in which the prior of your run was uniform: {_PRIOR_HELP}.",
     )
     constraint: str = choice(
         "none",
@@ -24,11 +33,10 @@ class CheckSettings(Settings):
         label="Did you impose a constraint?",
         help="None if you sampled vs and computed the rest; imposed if you conditioned a joint prior.",
     )
-    other: str = choice(
+    other: str = text(
         "slowness",
-        _PRIORS,
         label="Compare with a prior uniform in",
-        help="The parametrisation to reweight to.",
+        help=f"The parametrisation to reweight to: {_PRIOR_HELP}.",
     )
     exponent: float | None = number(
         None,
@@ -41,7 +49,8 @@ class CheckSettings(Settings):
         "",
         2000,
         label="Columns to weight",
-        help="Names, a pattern such as vs*, or numbers such as 1-15, with commas between; by default all.",
+        help="Names, a pattern such as vs*, or numbers such as 1-15, with commas between; by default all, "
+        "if they are of one kind.",
     )
     parameter: str = text(
         "",
@@ -55,3 +64,47 @@ class CheckSettings(Settings):
         label="Exceeds",
         help="Your claim is that the parameter exceeds this value; by default its median.",
     )
+    relation: str = text(
+        "",
+        600,
+        label="Relation among vp, vs and ρ",
+        help=f"{', '.join(RELATIONS)}, or equations such as 'vp = 1.16*vs + 1.36', joined by semicolons; "
+        "by default a fixed vp/vs with Gardner's density.",
+    )
+    power: float = number(2.0, -10, 10, label="Power a", help="The power a of the parametrisation vᵃ.")
+    weights: str = text(
+        "",
+        label="Column of weights",
+        help="The column of the draws' own weights, exp(COLUMN) for logarithms, or none; "
+        "by default found by its name.",
+    )
+    walkers: int | None = integer(
+        None,
+        1,
+        1_000_000,
+        label="Walkers",
+        help="The number of walkers or chains, where the file does not say; by default found from the draws.",
+    )
+    bounds: str = text(
+        "",
+        label="Bounds, if the number of layers varies",
+        help="LOW,HIGH in the columns' unit. Needed if the number of layers varies.",
+    )
+    discard: int | None = integer(
+        None,
+        0,
+        10**9,
+        label="Steps of warm-up to discard",
+        help="Leave out this many first steps of each chain.",
+    )
+
+
+def stated(**answers: Any) -> CheckSettings:
+    """Settings from a command or a call, where a relation alone does not say how it was used."""
+    settings = CheckSettings(**answers)
+    if settings.relation and settings.exponent is None and "constraint" not in answers:
+        raise InputError(
+            "How did the relation enter your inversion? Set constraint to imposed if you put a prior on "
+            "every variable and then tied them, or to none if you sampled some and computed the rest."
+        )
+    return settings

@@ -3,17 +3,20 @@
 import re
 from collections.abc import Sequence
 
-from ..errors import InputError
-from .dialect import shown
+from ...errors import InputError
+from ..dialect import shown
+from .names import kind_of, listed
+
+_COMMA = re.compile(r",(?![\d, ]*\])")  # but not the one in vs[1,2]
 
 
 def pick_columns(names: Sequence[str], wanted: str | Sequence[str | int] | None) -> tuple[str, ...]:
     """The names that a list such as ``"vs1,vs2"``, ``"vs*"``, ``"vs"`` or ``"1-15"`` picks; all by default.
 
-    Numbers count the parameters from 1. ``vs`` picks ``vs[0]``, ``vs[1]``, and so on.
+    Numbers count the parameters from 1. ``vs`` picks ``vs[0]``, ``vs.1``, ``vs2`` and so on.
     """
     if isinstance(wanted, str):
-        wanted = [wanted] if wanted in names else [entry for entry in wanted.split(",") if entry.strip()]
+        wanted = [wanted] if wanted in names else [each for each in _COMMA.split(wanted) if each.strip()]
     if not wanted:
         return tuple(names)
     picked = {name for entry in wanted for name in _matches(names, str(entry).strip())}
@@ -35,10 +38,9 @@ def _matches(names: Sequence[str], entry: str) -> Sequence[str]:
         if (name.lower().startswith(start) and name.lower().endswith(end) if star else start in _stems(name))
     ]
     if not matches:
-        listed = ", ".join(names[:12]) + (", …" if len(names) > 12 else "")
-        raise InputError(f"No column matches {shown(entry)}. The parameters are {listed}.")
+        raise InputError(f"No column matches {shown(entry)}. The parameters are {listed(names, 12)}.")
     return matches
 
 
-def _stems(name: str) -> tuple[str, str]:
-    return name.lower(), name.lower().partition("[")[0]
+def _stems(name: str) -> tuple[str, ...]:
+    return name.lower(), name.lower().partition("[")[0], kind_of(name)
