@@ -31,22 +31,22 @@ def timed(function, path):
     return time.perf_counter() - start, result
 
 
-def write(path, draws, repeats):
+def write(path, rows):
+    draws = np.random.default_rng(0).uniform(2, 4, (rows, COLUMNS))
     if path.suffix == ".npy":
-        np.save(path, np.tile(draws, (repeats, 1)))
-        return
-    header, body = pd.DataFrame(draws).add_prefix("vs").to_csv(index=False).split("\n", 1)
-    with path.open("w") as file:
-        file.writelines([header + "\n", *[body] * repeats])
+        np.save(path, draws)
+    else:
+        np.savetxt(
+            path, draws, "%.8f", ",", header=",".join(f"vs{index}" for index in range(COLUMNS)), comments=""
+        )
 
 
 def main():
-    draws = np.random.default_rng(0).uniform(2, 4, (ROWS, COLUMNS))
     with tempfile.TemporaryDirectory() as folder:
         for path in (Path(folder, "draws.csv"), Path(folder, "draws.npy")):
             seconds = []
             for repeats in (1, 10):
-                write(path, draws, repeats)
+                write(path, repeats * ROWS)
                 our_time, our_means = timed(ours, path)
                 peer_time, peer_means = timed(peer, path)
                 np.testing.assert_allclose(our_means, peer_means, rtol=1e-3)

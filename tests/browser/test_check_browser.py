@@ -47,3 +47,20 @@ def test_unreliable_weights_hide_the_shifts(visit):
     assert "Run the inversion again" in page.text("finding")
     assert page.tab.locator("[data-chart=shift]").is_hidden()
     assert "mean after" not in page.text("table")
+
+
+def test_the_page_asks_what_a_file_does_not_say(visit):
+    page = visit("check")
+    counts = np.random.default_rng(1).integers(1, 4, len(DRAWS))
+    upload(
+        page,
+        "run.csv",
+        "\n".join(["n,vs,h", *(f"{n},{v},{h}" for n, (v, h) in zip(counts, DRAWS, strict=True))]).encode(),
+    )
+    page.wait("document.querySelector('[data-text=finding]').textContent.includes('Does column n')")
+    page.click("It holds the weights")
+    page.click("vs")
+    assert page.layer("profile", "your prior")[1] == pytest.approx([np.average(DRAWS[:, 0], weights=counts)])
+    page.set("constraint", "imposed")
+    page.set("relation", "brocher")
+    assert "0.9409" in page.text("reading")

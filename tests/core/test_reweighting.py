@@ -3,6 +3,7 @@
 import re
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy.signal import lfilter
 from scipy.stats import norm
@@ -74,7 +75,7 @@ def test_untrustworthy_weights_give_no_shifted_numbers(draws, exponent, reason):
     result = bkcore.check(draws, exponent)
     assert not result.reliable
     assert result.after is result.shift is result.shift_mcse is None
-    assert "mean after" not in result.table()[0]
+    assert "mean after" not in result.table()
     assert re.search(reason, result.reason)
 
 
@@ -85,18 +86,56 @@ def test_only_chosen_columns_need_be_positive_and_complete():
     with pytest.raises(InputError, match="Draw 5, column 'x2': -1 is not positive"):
         bkcore.check(draws, 2, "x2")
     with pytest.raises(InputError, match="Draw 7, column 'x3': the value is missing"):
-        bkcore.check(draws, 2)
+        bkcore.check(draws, 2, "x3")
 
 
 def test_a_notebook_shows_names_as_text():
-    shown = bkcore.check(uniform(), 2, names=["<b>v", "h"])._repr_html_()
+    shown = bkcore.check(uniform(), 2, "1", names=["<b>v", "h"])._repr_html_()
     assert "&lt;b&gt;v" in shown and "shift (sd)" in shown
 
 
 def test_bad_arguments():
     with pytest.raises(InputError, match="exponent"):
         bkcore.check(uniform(), np.nan)
-    with pytest.raises(InputError, match="Trans-dimensional"):
-        bkcore.check([[1.0, 2.0], [1.0]], 2)
     with pytest.raises(InputError, match="never change"):
         bkcore.check(np.ones((200, 2)), 2)
+
+
+def test_any_function_of_the_draws_can_be_the_log_weight():
+    frame = pd.DataFrame(uniform(), columns=["v", "h"])
+    result = bkcore.check(
+        frame, log_weight=lambda draws: np.where(draws.h < 1.5, 2 * np.log(draws.v), -np.inf)
+    )
+    assert result.exponent is None
+    assert result.after.mean == pytest.approx([power_mean(2), 1.0], abs=0.02)
+    assert result.table().loc["h", "beyond noise"]
+    assert result.probability("h", 1.5).probability == pytest.approx([0.5, 0], abs=0.01)
+
+
+@pytest.mark.parametrize(
+    ("function", "message"),
+    [
+        (lambda draws: draws["depth"], "raised KeyError"),
+        (lambda draws: 1.0, "one number for each of 20,000"),
+        (lambda draws: draws.x1.where(draws.index != 6), "Draw 7: log_weight gave nan"),
+        (lambda draws: draws.x1 - np.inf, "weight of zero"),
+    ],
+)
+def test_a_faulty_log_weight_is_named(function, message):
+    with pytest.raises(InputError, match=message):
+        bkcore.check(uniform(), log_weight=function)
+
+
+def test_several_kinds_of_quantity_are_asked_about():
+    vs, other = uniform(2000).T
+    frame = pd.DataFrame({"Vs_1": vs, "vs_2 (km/s)": other, "h1": 10 * vs[::-1], "sigma": other[::-1] / 20})
+    with pytest.raises(InputError, match="more than one kind of quantity: vs, h, sigma"):
+        bkcore.check(frame, 2)
+    assert bkcore.check(frame, 2, "vs").chosen == ("Vs_1", "vs_2 (km/s)")
+    assert len(bkcore.check(frame, 0.1, "*").chosen) == 4
+    with pytest.raises(InputError, match="seem to hold more than one kind"):
+        bkcore.check(frame.to_numpy(), 2)
+    elastic = pd.DataFrame({"vp": 1.73 * vs, "vs": vs, "rho": 0.31 * (1730 * vs) ** 0.25}).round(3)
+    for samples, columns in ((elastic, "v*"), (elastic.to_numpy(), None)):
+        with pytest.raises(InputError, match="functions of each other"):
+            bkcore.check(samples, columns=columns)

@@ -13,7 +13,7 @@ from ...errors import InputError
 from ..limits import Limits
 from .assemble import assemble, check_size
 from .draws import FEWEST_DRAWS, Samples
-from .names import CHAIN, LIKELIHOOD, LOG_WEIGHT, WEIGHT, is_anonymous, is_parameter, listed
+from .names import CHAIN, LIKELIHOOD, LOG_WEIGHT, WEIGHT, is_anonymous, is_parameter, is_weight, listed
 from .padding import padded
 
 _FEWEST_WALKERS = 4  # A shorter second axis counts layers.
@@ -59,7 +59,9 @@ def from_frame(frame: pd.DataFrame, limits: Limits) -> Samples:
 def from_lists(source: Any, limits: Limits, names: Sequence[str] | None = None) -> Samples:
     """An array or arrays by name, any of which may be nested lists of unequal lengths, as BayesBay's are."""
     if hasattr(source, "keys"):
-        return from_arrays({str(name): _as_numbers(source[name], limits) for name in source}, limits)
+        return from_arrays(
+            {str(name): _as_numbers(each, limits) for name, each in dict(source).items()}, limits
+        )
     return from_array(_as_numbers(source, limits), limits, names)
 
 
@@ -110,11 +112,11 @@ def from_arrays(arrays: Mapping[str, Array], limits: Limits) -> Samples:
     lead = largest.shape[: 1 + has_chains]
     kept = {}
     for name, array in numeric.items():
-        if name not in parameters and array.size == math.prod(lead) and array.shape != lead[::-1]:
+        if name not in parameters and array.shape in (lead, (*lead, 1), (math.prod(lead),)):
             kept[name] = array.reshape(lead)
         elif name in parameters and array.shape[: len(lead)] == lead:
             kept[name] = array
-        elif WEIGHT.fullmatch(name) or LOG_WEIGHT.fullmatch(name):
+        elif is_weight(name):
             raise InputError(f"The array {name} has shape {array.shape}, but the draws have {lead}.")
     names = next((arrays[name].tolist() for name in _NAME_LISTS if name in arrays.keys() - numeric), None)
     others = [name for name in arrays if name not in kept and (name in numeric or not CHAIN.fullmatch(name))]

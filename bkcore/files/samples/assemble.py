@@ -94,8 +94,8 @@ def _counters(
             continue
         rises = np.diff(column)
         nameless = is_anonymous(name)
-        if nameless and _counts_chains(column):
-            chain.append(place)
+        if nameless and _is_count(column):  # There are more steps than chains, and both ways are diagnosed.
+            (chain if column.max() ** 2 < len(column) else step).append(place)
         elif (
             (rises > 0).all()
             or (not name and headings[-1])  # pandas and R leave only their index unnamed.
@@ -109,8 +109,8 @@ def _is_whole(column: Array) -> bool:
     return bool((abs(column) < 2**53).all() and (column == column.round()).all())
 
 
-def _counts_chains(column: Array) -> bool:
-    """0 0 0 1 1 1, or 0 1 2 0 1 2. The second may as well count steps: chains are diagnosed both ways."""
+def _is_count(column: Array) -> bool:
+    """0 0 0 1 1 1, or 0 1 2 0 1 2."""
     rises, period = np.diff(column), int(np.ptp(column)) + 1
     in_turn = (column - column[0] == np.arange(len(column)) % period).all()
     is_ordered = bool(np.isin(rises, (0, 1)).all() or in_turn)

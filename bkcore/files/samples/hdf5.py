@@ -13,7 +13,7 @@ from ..dialect import shown
 from ..limits import Limits
 from .arrays import from_chains
 from .draws import Samples
-from .names import LOG_WEIGHT, WEIGHT, listed
+from .names import is_weight, listed
 
 _MOST_LINKS = 5_000
 _BUILT_IN_FILTERS = {1, 2, 3, 4, 32000}  # gzip, shuffle, Fletcher, szip, LZF: any other loads a plug-in.
@@ -66,11 +66,7 @@ def _read_netcdf(file: BinaryIO) -> dict[str, Array]:
     """The posterior group's variables and any weights, each as (chains, draws, ...)."""
     with h5netcdf.File(file, "r", phony_dims="sort") as root:
         statistics = root.groups["sample_stats"].variables if "sample_stats" in root.groups else {}
-        weights = {
-            name: each
-            for name, each in statistics.items()
-            if WEIGHT.fullmatch(name) or LOG_WEIGHT.fullmatch(name)
-        }
+        weights = {name: each for name, each in statistics.items() if is_weight(name)}
         return {
             name: _chains_first(variable)
             for name, variable in {**root.groups.get("posterior", root).variables, **weights}.items()

@@ -21,6 +21,7 @@ LOG_WEIGHT = _named(rf"(log|ln)~\(?({_WEIGHT}|w)\)?|lw|{_WEIGHT}~(log|ln)")
 LIKELIHOOD = _named(
     rf"lp|misfits?|deviance|chi2(__.*)?|{_LOG}\(?(l|p|lik|likes?|likelihood|post|posterior|prob|probability)\)?"
 )
+LAYER_COUNT = re.compile(r".*(layers|nlay(er)?|cells|nuclei|n_?dim(ensions)?)", re.IGNORECASE)
 _OTHER = _named(rf"id|blobs|.*__|.*\.dpred|{_LOG}prior(__.*)?|logl_birth|nlive|logvol|logz|logzerr")
 # What people call an array that holds parameters of any kind.
 _ANONYMOUS = re.compile(
@@ -33,9 +34,14 @@ def is_parameter(name: str) -> bool:
     return not any(role.fullmatch(name) for role in roles)
 
 
+def is_weight(name: str) -> bool:
+    return bool(WEIGHT.fullmatch(name) or LOG_WEIGHT.fullmatch(name))
+
+
 def kind_of(name: str) -> str:
     """The quantity that a column holds: "vs" for vs1, Vs_2, vs[3], vs.4, voronoi.vs[5] and "vs6 (km/s)"."""
-    bare = re.sub(r"(?<=\w)\s*(\(.*\)|\[.*\])|[\d_\s]+", "", name.lower())
+    bare = re.sub(r"(?<=\w)\s*(\(.*\)|\[.*\])", "", name.lower())
+    bare = re.sub(r"\d+(\.\d+)?(_?k?m$)?|[_\s]", "", bare)
     return bare.strip(".").rpartition(".")[2]
 
 

@@ -49,6 +49,13 @@ def split_layers(samples: Samples) -> Samples:
         if layer_counts(shorter.values) is not None:
             samples = shorter.noting(f"{blank.sum():,} empty rows are left out.")
     counts = layer_counts(samples.values)
+    if (
+        counts is not None
+        and np.ptp(counts)
+        and any(np.ptp(counts - each * samples.values[:, 0]) == 0 for each in (1, 2, 3, 4))
+    ):
+        rest = replace(samples, names=samples.names[1:], values=samples.values[:, 1:])
+        return split_layers(rest.noting(f"{samples.names[0]} counts the layers."))
     if counts is None or np.gcd.reduce(counts - counts.min()) == 1:
         return samples
     layers = counts[:, None] // 2

@@ -20,6 +20,7 @@ from ..limits import LOCAL, UPLOAD, Limits, open_file
 from .arrays import from_array, from_arrays, from_chains, from_frame, from_lists
 from .binary import read_npy, read_npz
 from .draws import Samples
+from .names import is_weight
 from .text import Opener, read_text
 
 _NOT_READ: dict[bytes | tuple[bytes, ...], str] = {
@@ -60,15 +61,17 @@ def as_samples(source: Any, names: Sequence[str] | None = None) -> Samples:
         return source
     if isinstance(source, str | PathLike):
         return read_samples(source)
-    if isinstance(source, pd.DataFrame):
-        return from_frame(source, LOCAL)
+    if isinstance(source, pd.DataFrame | pd.Series):
+        return from_frame(source.to_frame() if isinstance(source, pd.Series) else source, LOCAL)
     if hasattr(source, "get_chain"):
         return from_chains({"": source.get_chain().swapaxes(0, 1)}, LOCAL, names)
     posterior = getattr(source, "posterior", source)
     if hasattr(posterior, "data_vars") and {"chain", "draw"} <= set(posterior.dims):
+        statistics = source.sample_stats.data_vars if hasattr(source, "sample_stats") else {}
+        weights = {name: each for name, each in statistics.items() if is_weight(str(name))}
         variables = {
             str(name): each.transpose("chain", "draw", ...).to_numpy()
-            for name, each in posterior.data_vars.items()
+            for name, each in {**posterior.data_vars, **weights}.items()
             if {"chain", "draw"} <= set(each.dims)
         }
         return from_chains(variables, LOCAL)

@@ -54,6 +54,8 @@ def read_text(opened: Opener, limits: Limits, path: Path | None) -> Samples:
     if not any(headings):
         notes.append(f"The file has no header, so its columns are x1 to x{len(headings)}.")
     if "lp__" in headings and (warm_up := _stan_warm_up(opened, table)):
+        if warm_up >= len(table.values):
+            raise InputError("This file holds only Stan's warm-up. Wait until the run has finished.")
         table = replace(
             table,
             values=table.values[warm_up:],
@@ -73,7 +75,8 @@ def _lines(opened: Opener) -> Iterator[tuple[int, str]]:
 
 
 def _cells(line: str) -> list[str]:
-    return re.split(r"\s*[,;]\s*|\s+", line.rstrip(",; \t"))
+    """A decimal comma is left in its cell, and so is refused."""
+    return re.split(r"\s*;\s*|,?\s+" if re.search(r"[;\s]", line) else ",", line.rstrip(",; \t"))
 
 
 def _is_label(words: Array) -> bool:
@@ -117,9 +120,10 @@ def _stan_warm_up(opened: Opener, table: Table) -> int:
         raise InputError(f"This is the output of Stan's {settings['method']} method. Use its sample method.")
     if settings.get("save_warmup") not in ("1", "true") or settings.get("algorithm") == "fixed_param":
         return 0
-    return math.ceil(
-        int(settings.get("num_warmup", settings.get("warmup", 0))) / int(settings.get("thin", 1))
-    )
+    steps, thin = settings.get("num_warmup", settings.get("warmup", "")), settings.get("thin", "1")
+    if not (steps.isdecimal() and thin.isdecimal() and int(thin)):
+        raise InputError("Stan saved its warm-up in this file, but the comments do not say how long it was.")
+    return math.ceil(int(steps) / int(thin))
 
 
 def _from_long(headings: list[str], values: Array, words: dict[int, Array]) -> pd.DataFrame | None:

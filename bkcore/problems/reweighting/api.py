@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from ...errors import InputError
 from ...files.samples import Samples, as_samples
-from ...files.samples.names import LOG_WEIGHT, WEIGHT, by_kind, kind_of
+from ...files.samples.names import by_kind, is_weight, kind_of
 from ...files.samples.selection import pick_columns
 from ...settings.check import CheckSettings, stated
 from .choice import default_columns, refuse_computed
@@ -91,7 +91,7 @@ def _check(
         samples, chosen = with_weights(samples, name, weights), tuple(each for each in chosen if each != name)
         if columns and not chosen:
             raise InputError(f"{name} holds the draws' weights. Set columns to a parameter.")
-    elif ignored := [each for each in samples.extras if WEIGHT.fullmatch(each) or LOG_WEIGHT.fullmatch(each)]:
+    elif ignored := [each for each in samples.extras if is_weight(each)]:
         samples = samples.noting(f"Column {ignored[0]} is ignored, since weights is set to none.")
     if settings.discard:
         reading = find_readings(reported(samples, None)[0], samples.extras.get(name), walkers)[0]

@@ -7,7 +7,7 @@ from scipy.stats import rankdata
 
 from ...errors import InputError
 from ...files.samples import Samples
-from ...files.samples.names import by_kind, is_anonymous, listed
+from ...files.samples.names import LAYER_COUNT, by_kind, is_anonymous, listed
 from .layers import NUCLEI
 from .question import Question
 
@@ -21,7 +21,11 @@ def default_columns(samples: Samples, is_after_weights: bool) -> tuple[str, ...]
     names = (
         tuple(name for name, varies in zip(samples.names, varying, strict=True) if varies) or samples.names
     )
-    kinds = {kind: members for kind, members in by_kind(names).items() if kind not in NUCLEI}
+    kinds = {
+        kind: members
+        for kind, members in by_kind(names).items()
+        if kind not in NUCLEI and not LAYER_COUNT.fullmatch(kind)
+    }
     if len(kinds) != 1:
         kinds = kinds or by_kind(names)
         likeliest = "vs" if "vs" in kinds else next(iter(kinds))

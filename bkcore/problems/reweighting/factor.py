@@ -12,6 +12,7 @@ from ...errors import InputError
 from ...files.dialect import shown
 from ...files.samples import Samples
 from ...files.samples.names import by_kind, kind_of
+from .consistency import check_names, check_relation
 from .layers import Layers
 
 if TYPE_CHECKING:
@@ -19,7 +20,6 @@ if TYPE_CHECKING:
 
 _CHUNK = 200_000  # values
 _NODES = 4097
-_FASTEST = 50  # km/s. Velocities above this are in m/s.
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,9 +58,12 @@ def layer_factor(
 
     They also give the user's own prior, which is needed if the number of layers varies.
     """
+    if priors and len(priors.relation.free) > 1 and layers.present is not None:
+        raise InputError("Layers that vary need a relation that leaves one variable free, or a log_weight.")
     derived = priors if exponent is None else None
     if derived is not None:
-        _check_relation(samples, layers, derived)
+        check_names(layers, derived)
+        check_relation(samples, layers, derived)
         if len(derived.relation.free) > 1:
             return Factor(_several_free(samples, layers, derived), priors=derived)
         exponent = derived.exponent
@@ -146,42 +149,6 @@ def _several_free(samples: Samples, layers: Layers, priors: "Priors") -> Array:
         place = samples.place(int(np.isfinite(total).argmin()))
         raise InputError(f"{place}: the relation or the coordinates are singular or undefined there.")
     return total
-
-
-def _check_relation(samples: Samples, layers: Layers, priors: "Priors") -> None:
-    """Refuse a relation that the file itself contradicts, where that would change the weight."""
-    relation, kinds = priors.relation, by_kind(layers.names)
-    used = (priors.own.variables | priors.other.variables) & set(relation.tied)
-    if len(relation.free) > 1 or not used:
-        return
-    (free,) = relation.free
-    strangers = [kind for kind in kinds if kind != free and kind in ("vp", "vs", "rho", *relation.tied)]
-    if strangers and (len(kinds) > 1 or priors.exponent is None or "vp" not in kinds):
-        raise InputError(
-            f"The relation gives everything from {free}, but the chosen columns hold {strangers[0]}. "
-            f"Set columns to those of {free}, or write the relation in terms of {strangers[0]}."
-        )
-    rows = slice(None, None, len(layers.values) // 500 + 1)
-    held = np.isfinite(layers.values[rows]) if layers.present is None else layers.present[rows]
-    values = priors.free(layers.values[rows][held])
-    tied = dict(zip(relation.variables, relation.at(values[:, None])[0].T, strict=True))
-    if priors.exponent is None and free == "vs" and "vp" in tied and np.median(values) > _FASTEST:
-        ratio = tied["vp"] / values
-        if not (1.2 < np.median(ratio) < 50 and not 1e-9 < np.ptp(ratio) < 2e-3):
-            raise InputError("The samples seem to be in m/s, and the relation in km/s. Put both in one unit.")
-    for name, members in by_kind(samples.names).items():
-        if (
-            name in used
-            and name not in kinds
-            and len(members) == len(layers.names)
-            and not priors.is_slowness
-        ):
-            ratio = samples.columns(members)[rows][held] / tied[name]  # Other units change no weight.
-            if np.std(ratio) > 0.003 * abs(np.mean(ratio)):
-                raise InputError(
-                    f"The file's {name} does not follow the relation {priors.text}. Set relation to the one "
-                    "that your inversion used."
-                )
 
 
 def _read_bounds(text: str, layers: Layers, least: float, most: float) -> tuple[float, float]:

@@ -42,8 +42,12 @@ def find_layers(samples: Samples, names: tuple[str, ...]) -> Layers:
     for place in np.flatnonzero(~np.isfinite(values).all(axis=0)):
         fault = samples.faults.get(names[place], f"{names[place]} is missing from some draws.")
         raise InputError(f"{fault} Fill it in, remove that draw, or pick other columns.")
-    if len(kinds) > 1 or not _has_runs(values):
+    if not any(_has_runs(samples.columns(members)) for members in kinds.values() if len(members) > 1):
         return Layers(names, values)
+    if len(kinds) > 1:
+        raise InputError(
+            "The columns are layers on a depth grid, so set columns to one quantity, such as vs."
+        )
     present = np.c_[np.ones(len(values), bool), values[:, 1:] != values[:, :-1]]
     return Layers(names, values, present & (np.ptp(values, axis=0) > 0), is_grid=True)
 
@@ -66,24 +70,25 @@ def _has_runs(values: Array) -> bool:
 
 def reported(samples: Samples, layers: Layers | None) -> tuple[Samples, tuple[str, ...]]:
     """The quantities that every draw has, and those of them that describe the weighted layers."""
-    whole = np.isfinite(samples.values).all(axis=0)
-    partial = set()  # A third layer is another thing in each model, and some have none.
-    for members in by_kind(samples.names).values():
-        if layer_counts(samples.values[:, [samples.names.index(members[i]) for i in (0, -1)]]) is not None:
-            partial |= set(members[kind_of(members[0]) not in NUCLEI :] if len(members) > 1 else ())
+    places = {name: place for place, name in enumerate(samples.names)}
+    partial: set[str] = set()  # A third layer is another thing in each model, and some have none.
+    for kind, members in by_kind(samples.names).items():
+        if layer_counts(samples.values[:, [places[members[0]], places[members[-1]]]]) is not None:
+            partial |= set(members if kind in NUCLEI else members[1:])
     added: dict[str, Array] = {}
     if layers is not None and layers.present is not None and not layers.is_grid:
         partial |= set(layers.names[1:])
         mean = np.where(layers.present, layers.values, 0).sum(axis=1) / layers.present.sum(axis=1)
         added = {f"mean {kind_of(layers.names[0])} of the layers": mean} | _profile(samples, layers)
-    kept = tuple(
-        name for name, is_whole in zip(samples.names, whole, strict=True) if is_whole and name not in partial
-    )
-    described = (*(name for name in layers.names if name in set(kept)), *added) if layers else ()
+    whole = np.isfinite(samples.values).all(axis=0)
+    kept = tuple(name for name, place in places.items() if whole[place] and name not in partial)
+    if not (kept or added):
+        raise InputError(next(iter(samples.faults.values()), "No column has a value in every draw."))
+    described = (*(name for name in layers.names if name not in partial), *added) if layers else ()
     notes = [
-        f"{samples.faults[name]} That column is left out."
-        for name in samples.names
-        if name in samples.faults.keys() - partial
+        f"{fault} That column is left out."
+        for name, fault in samples.faults.items()
+        if name in places and name not in partial
     ]
     if layers is not None and (counts := layers.counts) is not None:
         added["layers" if "layers" not in kept else "layers counted"] = counts

@@ -10,14 +10,21 @@ from ...arrays import Array
 from ...errors import InputError
 from ...files.dialect import shown
 from ...files.samples import Samples
-from ...files.samples.names import LIKELIHOOD, LOG_WEIGHT, WEIGHT, is_anonymous, listed
+from ...files.samples.names import (
+    LAYER_COUNT,
+    LIKELIHOOD,
+    LOG_WEIGHT,
+    is_anonymous,
+    is_weight,
+    listed,
+)
+from ...files.samples.padding import layer_counts
 from .question import Question
 
 _MAY_BE_WEIGHTS = re.compile(
     r".*weight.*|w|iw|(n_?)?(counts?|repeats?|reps?|stays?|visits?)|freq(uency)?|prob(ability)?|importance",
     re.I,
 )
-_LAYER_COUNT = re.compile(r".*(layers?|nlay|cells|nuclei|n_?dim(ensions)?)", re.I)
 
 
 def own_weights(samples: Samples, stated: str, chosen: tuple[str, ...]) -> tuple[str, Array | None]:
@@ -34,7 +41,7 @@ def own_weights(samples: Samples, stated: str, chosen: tuple[str, ...]) -> tuple
     named = {
         name: _weights(samples, name, bool(LOG_WEIGHT.fullmatch(name)))
         for name in samples.extras
-        if WEIGHT.fullmatch(name) or LOG_WEIGHT.fullmatch(name)
+        if is_weight(name)
     }
     if not named:
         _ask_if_likely(samples, chosen)
@@ -101,9 +108,11 @@ def _ask_if_likely(samples: Samples, chosen: tuple[str, ...]) -> None:
     if len(samples.names) < 2:
         return
     ends = {samples.names[0], samples.names[-1]} - set(chosen)
-    for place, name in enumerate(samples.names):
+    counts = layer_counts(samples.values)  # Zeros that pad several columns are not weights.
+    padding = None if counts is None or np.ptp(counts) < 2 else counts.min()
+    for place, name in enumerate(samples.names[:padding]):
         values = samples.values[:, place]
-        if name in samples.faults or _LAYER_COUNT.fullmatch(name):
+        if name in samples.faults or LAYER_COUNT.fullmatch(name):
             continue
         sign = _sign_of_weights(name, np.ascontiguousarray(values))
         # Unnormalised weights have no sure mark. They are first or last, and more skewed than the rest.
@@ -129,8 +138,8 @@ def _sign_of_weights(name: str, values: Array) -> str:
         return "it may be their logarithms" if is_normalised or "weight" in name.lower() else ""
     if _MAY_BE_WEIGHTS.fullmatch(name):
         return "its name says so"
-    if low <= 1 and (values == values.round()).all() and (high > 1 or is_anonymous(name)):
-        return "it holds small whole numbers, like multiplicities"
+    if low <= 1 and (values == values.round()).all():  # A named column of 0 and 1 is a flag.
+        return "it holds small whole numbers, like multiplicities" if high > 1 or is_anonymous(name) else ""
     if abs(values.sum() - 1) < 2e-3:
         return "it sums to one"
     if values.std() > 0.3 * values.mean() and (high == 1 or abs(values.mean() - 1) < 1e-6):

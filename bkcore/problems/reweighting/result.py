@@ -126,13 +126,13 @@ class Reweighting:
         if self.mixing.rhat > MOST_RHAT:
             rhat = f"{self.mixing.rhat:.2f}" if self.mixing.rhat < 1000 else "over 1,000"
             return (
-                f"The chains have not converged (R-hat {rhat} for {self.mixing.rhat_at}). Run them longer, and "
-                "leave out their warm-up with discard."
+                f"The chains have not converged (R-hat {rhat} for {self.mixing.rhat_at}). Run them "
+                "longer, and leave out their warm-up with discard."
             )
         if self.mixing.warming_at:
             return (
-                f"The chains start far from where they settle ({self.mixing.warming_at}). Leave out their warm-up: "
-                "set discard to its number of steps."
+                f"The chains start far from where they settle ({self.mixing.warming_at}). Leave out "
+                "their warm-up: set discard to its number of steps."
             )
         if round(worth) < LEAST_ESS:
             return f"With their own weights the draws are worth only {worth:.0f}. Draw more."
