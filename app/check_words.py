@@ -2,6 +2,8 @@
 
 import math
 
+import numpy as np
+
 from bkcore.problems.reweighting import Check
 from bkcore.settings.check import CheckSettings
 
@@ -53,11 +55,14 @@ def weight(result: Check) -> str:
     elif factor.priors is None:
         return "Each draw is weighted by the function that you gave."
     else:
-        free = ", ".join(factor.priors.relation.free)
-        density = f"|det ∂(coordinates in place of {free})/∂({free})|"
-        if factor.priors.own.is_imposed:
-            density += f" / |det ∂(coordinates)/∂({', '.join(factor.priors.relation.variables)})|"
-        words = f"Each draw is weighted, for {each}, by the other prior over yours, each being {density}"
+        words = "Each draw is weighted by the other prior over yours, layer by layer"
+        if factor.span:
+            places = np.linspace(*factor.span, 3)
+            logarithms = factor.priors.log_ratio(places[:, None])
+            ratios = zip(np.exp(logarithms - logarithms[0]), places, strict=True)
+            words += (
+                f" (in proportion, {', '.join(f'{ratio:.3g} at {place:.4g}' for ratio, place in ratios)})"
+            )
     if factor.bounds is None:
         return f"{words}."
     return "{}, with both priors normalised from {:g} to {:g}.".format(words, *factor.bounds)

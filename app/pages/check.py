@@ -83,7 +83,7 @@ def _controls(settings: CheckSettings) -> dict[str, Control]:
         "power": Control(hidden="power" not in (settings.prior, settings.other)),
         "parameter": Control(options={"": "The one that moves most"}),
         "columns": Control(placeholder="all; or vs, or 1-15"),
-        "weights": Control(placeholder="found by name; or x1, or none"),
+        "weights": Control(placeholder="x1, or none"),
         "walkers": Control(placeholder="found from the draws"),
         "bounds": Control(placeholder="such as 2,5"),
         "discard": Control(placeholder="0"),

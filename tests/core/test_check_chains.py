@@ -170,6 +170,8 @@ def test_getdist_names_its_columns_in_another_file(tmp_path):
         {"v": V, "q": W / W.sum()},
         {"v": V, "n": np.ceil(5 * W)},
         np.c_[V, np.log(W / W.sum())],
+        np.c_[np.log(W) - 5, V],
+        np.c_[2 + np.ceil(5 * W), V],
         np.c_[37 * W**3, V],
         np.c_[np.exp(V[::-1]) ** 1.3, V],
     ],

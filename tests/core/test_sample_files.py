@@ -130,7 +130,8 @@ def test_netcdf_as_arviz_writes_it(tmp_path):
 def test_objects_keep_their_chains():
     shuffled = INTERLEAVED.sample(frac=1, random_state=0)
     data = arviz_base.from_dict({"posterior": {"v": CHAINS}})
-    for source in (shuffled, shuffled.set_index(["chain", "draw"]), data, data.posterior.to_dataset()):
+    named = {"chain": np.repeat(["one", "two"], 100), "v": DRAWS}
+    for source in (named, shuffled, shuffled.set_index(["chain", "draw"]), data, data.posterior.to_dataset()):
         samples = as_samples(source)
         assert samples.chains == 2
         np.testing.assert_array_equal(samples.values, DRAWS)

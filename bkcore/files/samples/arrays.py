@@ -68,8 +68,8 @@ def from_lists(source: Any, limits: Limits, names: Sequence[str] | None = None) 
 def _as_numbers(source: Any, limits: Limits) -> Array:
     """An array of numbers where that can be had, with short rows padded."""
     try:
-        array = np.asarray(source)
-    except ValueError:
+        array = np.asarray(source, float if isinstance(source, list | tuple) else None)
+    except (ValueError, TypeError):
         array = np.fromiter(source, object)
     if array.dtype != object or not array.size:
         return array
@@ -90,6 +90,8 @@ def _as_numbers(source: Any, limits: Limits) -> Array:
 def from_arrays(arrays: Mapping[str, Array], limits: Limits) -> Samples:
     """Named arrays of draws. Those of another length, such as the depths, are left out."""
     numeric = {name: array for name, array in arrays.items() if array.dtype.kind in "fiub" and array.ndim}
+    for name in filter(CHAIN.fullmatch, arrays.keys() - numeric):  # Chains may go by names.
+        numeric[name] = pd.factorize(arrays[name].ravel())[0]
     # emcee's name for the draws themselves, and other people's for the number of each draw's chain.
     numeric = {
         "" if CHAIN.fullmatch(name) and (array % 1).any() else name: array for name, array in numeric.items()
@@ -119,7 +121,7 @@ def from_arrays(arrays: Mapping[str, Array], limits: Limits) -> Samples:
         elif is_weight(name):
             raise InputError(f"The array {name} has shape {array.shape}, but the draws have {lead}.")
     names = next((arrays[name].tolist() for name in _NAME_LISTS if name in arrays.keys() - numeric), None)
-    others = [name for name in arrays if name not in kept and (name in numeric or not CHAIN.fullmatch(name))]
+    others = [name for name in arrays if name not in kept and not CHAIN.fullmatch(name)]
     samples = from_chains(
         {name: _chains_first(each, has_chains) for name, each in kept.items()}, limits, names
     )

@@ -20,7 +20,9 @@ def padded(rows: Sequence[Any], limits: Limits) -> Array:
     lengths = np.array([len(row) for row in rows])
     limits.check_shape(len(rows), lengths.max())
     values = np.full((len(rows), lengths.max()), np.nan)
-    values[np.arange(lengths.max()) < lengths[:, None]] = np.concatenate(rows)
+    values[np.arange(lengths.max()) < lengths[:, None]] = np.concatenate(
+        [np.asarray(row, float) for row in rows]
+    )
     return values
 
 

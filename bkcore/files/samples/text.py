@@ -4,7 +4,6 @@ import csv
 import io
 import math
 import re
-from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager
 from dataclasses import replace
@@ -153,25 +152,29 @@ def _refuse_transposed(opened: Opener) -> None:
 
 def _read_ragged(opened: Opener, limits: Limits, error: RaggedRows) -> Samples:
     """A model on each line, if many lines differ in length. A few that do are faults."""
-    lines = [(number, _cells(line)) for number, line in _lines(opened) if not line.startswith("#")]
-    header = [] if _STARTS_AS_NUMBER.match(lines[0][1][0]) else lines.pop(0)[1]
-    lengths = Counter(len(cells) for _, cells in lines)
-    usual, count = lengths.most_common(1)[0]
-    if count == len(lines) - 1 and len(lines[-1][1]) < usual:
+
+    def rows() -> Iterator[tuple[int, list[str]]]:
+        return ((number, _cells(line)) for number, line in _lines(opened) if not line.startswith("#"))
+
+    first = next(rows())[1]
+    header = [] if _STARTS_AS_NUMBER.match(first[0]) else first
+    found = [(number, len(cells)) for number, cells in islice(rows(), bool(header), limits.rows + 2)]
+    lines, lengths = np.array(found).T
+    usual = np.bincount(lengths).argmax()
+    if (lengths[:-1] == usual).all() and lengths[-1] < usual:
         raise InputError(
-            f"Line {lines[-1][0]}, the last, is cut short: it has {len(lines[-1][1])} of {usual} values. "
+            f"Line {lines[-1]}, the last, is cut short: it has {lengths[-1]} of {usual} values. "
             "Delete it, or wait until the sampler has finished writing."
         ) from error
-    if count > 0.98 * len(lines) or 0 < len(header) < max(lengths):
+    if (lengths == usual).mean() > 0.98 or 0 < len(header) < lengths.max():
         raise error
+    limits.check_shape(len(lines), lengths.max())
     try:
-        values = padded([np.array(cells, float) for _, cells in lines], limits)
-    except InputError:
-        raise
+        models = [np.array(cells, float) for _, cells in islice(rows(), bool(header), None)]
     except ValueError:
         raise error from None
-    headings = [name.strip('"') for name in header[: values.shape[1]]] or [""] * values.shape[1]
-    return assemble(headings, values, lines=np.array([number for number, _ in lines]))
+    headings = [name.strip('"') for name in header[: lengths.max()]] or [""] * lengths.max()
+    return assemble(headings, padded(models, limits), lines=lines)
 
 
 def _is_coda_chain(steps: Array, path: Path | None) -> bool:

@@ -37,6 +37,7 @@ class Factor:
     strength: float = 1.0
     is_power: bool = False
     priors: "Priors | None" = None  # None unless the factor was derived from them
+    span: tuple[float, float] | None = None  # The least and greatest of the weighted values
     bounds: tuple[float, float] | None = None  # These three are given if the number of layers varies.
     counts: Array | None = None
     quadrature: tuple[Array, Array] | None = None  # ℓ and the prior's mass, at nodes within the bounds
@@ -83,7 +84,7 @@ def layer_factor(
     total = _summed(samples, layers, log_factor, fault)
     strength, counts = 1.0 if exponent is None else exponent, layers.counts
     if counts is None or priors is None:
-        return Factor(total, strength, exponent is not None, derived)
+        return Factor(total, strength, exponent is not None, derived, (low, high))
     limits = _read_bounds(bounds, layers, low, high)
     nodes, masses = np.polynomial.legendre.leggauss(400)
     nodes = limits[0] + (nodes + 1) / 2 * (limits[1] - limits[0])
@@ -96,7 +97,14 @@ def layer_factor(
         if not (shares.max(axis=1) < 0.05 * shares.sum(axis=1)).all():
             raise InputError(f"A prior cannot be normalised between {limits[0]:g} and {limits[1]:g}.")
     return Factor(
-        total, strength, exponent is not None, derived, limits, counts, (at_nodes, masses / masses.sum())
+        total,
+        strength,
+        exponent is not None,
+        derived,
+        (low, high),
+        limits,
+        counts,
+        (at_nodes, masses / masses.sum()),
     )
 
 

@@ -135,10 +135,12 @@ def _sign_of_weights(name: str, values: Array) -> str:
         return ""
     if low < 0:
         is_normalised = high == 0 or (high < 0 and abs(logsumexp(values)) < 1e-3)
-        return "it may be their logarithms" if is_normalised or "weight" in name.lower() else ""
+        is_likely = is_normalised or "weight" in name.lower() or (name == "x1" and high < 0)
+        return "it looks like their logarithms" if is_likely else ""
     if _MAY_BE_WEIGHTS.fullmatch(name):
         return "its name says so"
-    if low <= 1 and (values == values.round()).all():  # A named column of 0 and 1 is a flag.
+    is_small = low <= 1 or (low < 50 and is_anonymous(name))
+    if is_small and (values == values.round()).all():  # A named column of 0 and 1 is a flag.
         return "it holds small whole numbers, like multiplicities" if high > 1 or is_anonymous(name) else ""
     if abs(values.sum() - 1) < 2e-3:
         return "it sums to one"
