@@ -51,8 +51,8 @@ class CheckPage(Page):
 
     def draw(self, settings: CheckSettings, problem: Samples) -> View:
         view = View({}, {"limit": html("<p>{}</p>", _LIMIT), "source": _source(problem)}, _controls(settings))
+        view |= View(charts.priors(settings), {"reading": words.explain(settings)})
         try:
-            view |= View(charts.priors(settings), {"reading": words.explain(settings)})
             return view | _result_view(assess(problem, settings), settings, problem)
         except InputError as error:  # Keep the file, so that the visitor can answer.
             return view | View(texts={"finding": note(error, "warning") + _answers(error)})

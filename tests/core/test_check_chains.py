@@ -201,3 +201,9 @@ def test_nested_samples_are_independent_though_sorted():
 def test_weights_do_not_hide_a_slow_chain():
     v = 3 + lfilter([0.01], [1, -0.998], np.random.default_rng(0).normal(size=5000))
     assert "Run them longer" in check({"v": v, "weight": v}, 1).reason
+
+
+def test_a_netcdf_file_of_release_1_0_0_opens():
+    result = check(CASES / "impedance_1.0.0.nc", -1, "velocity")
+    assert result.names == ("velocity[0]", "impedance[0]")
+    assert result.after.mean[0] == pytest.approx(2.3407, abs=0.05)  # The exact mean in (v, I).

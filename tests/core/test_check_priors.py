@@ -165,3 +165,11 @@ def test_layers_that_cannot_be_counted_or_bounded_are_refused():
 def test_rounding_is_not_taken_for_a_grid():
     smooth = (VS[:, None] + np.random.default_rng(1).normal(0, 0.02, (len(VS), 6))).round(2)
     assert check(smooth, 0.1, "*").factor.total == pytest.approx(np.log(smooth).sum(axis=1))
+
+
+@pytest.mark.parametrize("column", [0, 4])
+def test_a_cell_that_cannot_be_read_is_not_padding(column):
+    table = TABLE.add_prefix("vs").astype(object)
+    table.iloc[TABLE[4].last_valid_index(), column] = "#DIV/0!"
+    with pytest.raises(InputError, match="#DIV/0!"):
+        check(parse_samples(table.to_csv().encode()), bounds=(2, 5))

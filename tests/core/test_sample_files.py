@@ -179,7 +179,7 @@ def test_a_bad_first_cell_is_a_fault_and_not_a_column_of_text():
 
 
 REFUSED = {
-    "cut last line": (CSV[:-25].encode(), "Line 201, the last, is cut short"),
+    "cut last line": (CSV[:-25].encode(), "Line 201 .* cut short"),
     "one long line": (with_line(9, "1,2,3,4"), "^Line 9 has 4 cells where other rows have 3.$"),
     "objects": (saved(np.save, np.array([[1], [1, 2]], object)), "pickled"),
     "objects in npz": (saved(np.savez, v=np.array([[1], [1, 2]], object)), "pickled"),

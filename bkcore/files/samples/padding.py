@@ -42,11 +42,21 @@ def layer_counts(values: Array) -> Array | None:
     return counts if counts.min() > 0 and empty[:, -1].mean() > _FEWEST_SHORT else None
 
 
+def varying_counts(values: Array) -> Array | None:
+    """`layer_counts`, unless they are all the same: then the last columns are simply empty."""
+    counts = layer_counts(values)
+    return counts if counts is not None and np.ptp(counts) else None
+
+
 def split_layers(samples: Samples) -> Samples:
     """Name the columns of BayHunter's models, whose rows hold n velocities, n depths, and then NaN."""
     if len(by_kind(samples.names)) > 1 or not is_anonymous(samples.names[0]):
         return samples
-    if samples.faults and 0 < (blank := np.isnan(samples.values).all(axis=1)).sum() < len(blank):
+    if (
+        samples.faults
+        and samples.lines is None
+        and 0 < (blank := np.isnan(samples.values).all(axis=1)).sum() < len(blank)
+    ):
         shorter = samples.take(~blank)
         if layer_counts(shorter.values) is not None:
             samples = shorter.noting(f"{blank.sum():,} empty rows are left out.")

@@ -16,6 +16,7 @@ import pandas as pd
 
 from ...arrays import Array
 from ...errors import InputError
+from ..dialect import shown
 from ..limits import Limits, open_file, read_bytes
 from ..table import RaggedRows, Table, read_table
 from .arrays import from_chains, from_frame
@@ -27,6 +28,7 @@ from .padding import padded
 Opener = Callable[[], AbstractContextManager[BinaryIO]]
 
 _STARTS_AS_NUMBER = re.compile(r"[-+]?[.,]?\d(?!\d{3}-\d\d-)")  # But not as a date.
+_TEXT = re.compile(r"[#?]|\b(?!(nan?|null|none)\b)[a-z]{2}|\d[a-cf-z]", re.IGNORECASE)
 _CODA_INDEX = re.compile(r"\s*(\S+)\s+(\d+)\s+(\d+)\s*")
 _CODA_ADVICE = (
     "Give bk-explorer check the index file, with the chain files beside it; or in R save "
@@ -52,7 +54,7 @@ def read_text(opened: Opener, limits: Limits, path: Path | None) -> Samples:
     headings = _headings(table, top, path, limits)
     if not any(headings):
         notes.append(f"The file has no header, so its columns are x1 to x{len(headings)}.")
-    if "lp__" in headings and (warm_up := _stan_warm_up(opened, table)):
+    if ("lp__" in headings or top[0].startswith(("#", '"#'))) and (warm_up := _stan_warm_up(opened, table)):
         if warm_up >= len(table.values):
             raise InputError("This file holds only Stan's warm-up. Wait until the run has finished.")
         table = replace(
@@ -63,9 +65,15 @@ def read_text(opened: Opener, limits: Limits, path: Path | None) -> Samples:
         )
         notes.append(f"Stan's {warm_up:,} draws of warm-up are left out.")
     words = {place: cells for place, cells in table.words.items() if _is_label(cells)}
+    gaps = {place for place in table.faults.keys() - words if np.isnan(table.values[:, place]).any()}
+    faults = _unreadable(table, gaps, opened) | {
+        place: fault for place, fault in table.faults.items() if "missing" not in fault
+    }
     if (wide := _from_long(headings, table.values, words)) is not None:
         return from_frame(wide, limits)
-    return assemble(headings, table.values, words=words, faults=table.faults, lines=table.lines, notes=notes)
+    return assemble(
+        headings, table.values, words=words, faults=table.faults | faults, lines=table.lines, notes=notes
+    )
 
 
 def _lines(opened: Opener) -> Iterator[tuple[int, str]]:
@@ -82,6 +90,26 @@ def _is_label(words: Array) -> bool:
     """A column of words. One of numbers that cannot be read, such as "2.5 km", is a fault instead."""
     filled = list(islice(filter(None, words), 1000))
     return bool(filled) and not any(map(_STARTS_AS_NUMBER.match, filled))
+
+
+def _unreadable(table: Table, places: set[int], opened: Opener) -> dict[int, str]:
+    """The first cell of text in each of these columns. It is made infinite, so as not to pass for padding."""
+    faults: dict[int, str] = {}
+    rows = {number: row for row, number in enumerate(table.lines.tolist())} if places else {}
+    for number, line in _lines(opened) if places else ():
+        if number in rows and _TEXT.search(line):
+            cells = _cells(line)
+            for place in places - faults.keys():
+                if (
+                    place < len(cells)
+                    and _TEXT.search(cells[place])
+                    and np.isnan(table.values[rows[number], place])
+                ):
+                    table.values[rows[number], place] = np.inf
+                    faults[place] = (
+                        f"Line {number}, column {place + 1}: {shown(cells[place])} is not a number."
+                    )
+    return faults
 
 
 def _headings(table: Table, top: list[str], path: Path | None, limits: Limits) -> list[str]:
@@ -115,7 +143,7 @@ def _stan_warm_up(opened: Opener, table: Table) -> int:
             return int(np.searchsorted(table.lines, number))
         if setting := re.search(r"(\w+)\s*=\s*(\w+)", line):
             settings.setdefault(setting[1], setting[2])
-    if settings.get("method", "sample") != "sample":
+    if settings.get("method") in ("optimize", "variational", "pathfinder", "laplace"):
         raise InputError(f"This is the output of Stan's {settings['method']} method. Use its sample method.")
     if settings.get("save_warmup") not in ("1", "true") or settings.get("algorithm") == "fixed_param":
         return 0
@@ -161,11 +189,6 @@ def _read_ragged(opened: Opener, limits: Limits, error: RaggedRows) -> Samples:
     found = [(number, len(cells)) for number, cells in islice(rows(), bool(header), limits.rows + 2)]
     lines, lengths = np.array(found).T
     usual = np.bincount(lengths).argmax()
-    if (lengths[:-1] == usual).all() and lengths[-1] < usual:
-        raise InputError(
-            f"Line {lines[-1]}, the last, is cut short: it has {lengths[-1]} of {usual} values. "
-            "Delete it, or wait until the sampler has finished writing."
-        ) from error
     if (lengths == usual).mean() > 0.98 or 0 < len(header) < lengths.max():
         raise error
     limits.check_shape(len(lines), lengths.max())

@@ -8,7 +8,7 @@ from ...arrays import Array
 from ...errors import InputError
 from ...files.samples import Samples
 from ...files.samples.names import by_kind, kind_of
-from ...files.samples.padding import layer_counts
+from ...files.samples.padding import varying_counts
 
 NUCLEI = ("nuclei", "discretization")  # The depths of Voronoi nuclei, from BayHunter and BayesBay.
 _DEPTHS = 8
@@ -33,13 +33,15 @@ class Layers:
 def find_layers(samples: Samples, names: tuple[str, ...]) -> Layers:
     values = samples.columns(names)
     kinds = by_kind(names)
-    if (counts := layer_counts(samples.columns(next(iter(kinds.values()))))) is not None:
+    if (counts := varying_counts(samples.columns(next(iter(kinds.values()))))) is not None:
         if len(kinds) > 1:
             raise InputError("The number of layers varies, so set columns to one quantity, such as vs.")
         present = np.arange(len(names)) < counts[:, None]
         if np.isfinite(values[present]).all():
             return Layers(names, values, present)
-    for place in np.flatnonzero(~np.isfinite(values).all(axis=0)):
+    if not np.isfinite(values).all():
+        # Among padded columns, the one at fault is that with a cell worse than empty.
+        place = np.argmax(np.isinf(values).any(axis=0) * 2 + np.isnan(values).any(axis=0))
         fault = samples.faults.get(names[place], f"{names[place]} is missing from some draws.")
         raise InputError(f"{fault} Fill it in, remove that draw, or pick other columns.")
     if not any(_has_runs(samples.columns(members)) for members in kinds.values() if len(members) > 1):
@@ -73,7 +75,7 @@ def reported(samples: Samples, layers: Layers | None) -> tuple[Samples, tuple[st
     places = {name: place for place, name in enumerate(samples.names)}
     partial: set[str] = set()  # A third layer is another thing in each model, and some have none.
     for kind, members in by_kind(samples.names).items():
-        if layer_counts(samples.values[:, [places[members[0]], places[members[-1]]]]) is not None:
+        if varying_counts(samples.values[:, [places[members[0]], places[members[-1]]]]) is not None:
             partial |= set(members if kind in NUCLEI else members[1:])
     added: dict[str, Array] = {}
     if layers is not None and layers.present is not None and not layers.is_grid:

@@ -97,7 +97,7 @@ def _weights(samples: Samples, name: str, is_log: bool) -> Array:
 
 def _ask_if_likely(samples: Samples, chosen: tuple[str, ...]) -> None:
     for name, values in samples.extras.items():
-        rises = np.sign(np.diff(values))
+        rises = 1 * (values[1:] > values[:-1]) - (values[1:] < values[:-1])
         if LIKELIHOOD.fullmatch(name) and rises.any() and abs(rises.sum()) > 0.8 * len(rises):
             raise Question(
                 f"The rows are sorted by {name}, like the raw points of nested sampling, but have no "

@@ -271,5 +271,6 @@ def _smooth(log_weights: Array, efficiency: float) -> tuple[Array, float | None]
     if not np.isfinite(pareto_k):
         return log_weights, None
     smoothed = log_weights.copy()
-    smoothed[held] = part
+    if np.isfinite(part).all():  # A very heavy tail overflows.
+        smoothed[held] = part
     return smoothed, float(pareto_k)
