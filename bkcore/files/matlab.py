@@ -8,6 +8,7 @@ import subprocess
 import sys
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -20,7 +21,10 @@ from .limits import MEGABYTE, Limits
 def as_npz(data: bytes, limits: Limits) -> io.BytesIO:
     """The numeric variables, the fields of structures, and cell arrays of vectors padded with NaN."""
     done = subprocess.run(
-        [sys.executable, "-P", "-m", __name__, str(8 * limits.values)], input=data, capture_output=True
+        [sys.executable, "-m", __name__, str(8 * limits.values)],
+        input=data,
+        capture_output=True,
+        cwd=Path(__file__).parents[2],
     )
     if done.returncode:
         raise InputError(
