@@ -11,6 +11,7 @@ import pytest
 import bkcore
 from bkapp.cli import COMMANDS, build_parser, main
 from bkcore.sampling.run import Run
+from bkcore.sampling.tempered_run import Effort, TemperedRun
 
 ROOT = Path(__file__).parents[1]
 DOCS = {
@@ -41,8 +42,14 @@ def a_users_folder(tmp_path, monkeypatch):
         np.savetxt(name, np.column_stack([1 / periods, 1000 * love]))
     draws = np.random.default_rng(1).uniform(1, 2, (2000, 2))
     np.savetxt("samples.csv", draws, delimiter=",", header="vs,depth", comments="")
-    whole = Run.completed
-    monkeypatch.setattr(Run, "completed", lambda run, steps=None: whole(run, steps or run.checkpoint))
+    whole, start = Run.completed, TemperedRun.start.__func__
+    monkeypatch.setattr(Run, "completed", lambda run, steps=None, *_: whole(run, steps or run.checkpoint))
+
+    def shortened(cls, targets, effort, *rest, **named):
+        small = effort.particles < Effort.particles  # tomography, whose runs are long
+        return start(cls, targets, Effort(128, 0, first_check=2) if small else effort, *rest, **named)
+
+    monkeypatch.setattr(TemperedRun, "start", classmethod(shortened))
 
 
 @pytest.mark.parametrize("line", dict.fromkeys(LINES))

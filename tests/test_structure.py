@@ -18,6 +18,7 @@ FORBIDDEN = {
     "bkcore/forward": ("scipy", "bkcore.bands", "bkcore.sampling", "bkcore.problems", "bkcore.files"),
     "bkcore/sampling": ("bkcore.bands", "bkcore.forward", "bkcore.problems", "bkcore.files"),
     "bkcore/bands": ("bkcore.forward", "bkcore.problems", "bkcore.files"),
+    "bkcore/inversion": ("bkcore.forward", "bkcore.problems", "bkcore.files"),
     "app/charts": ("app.pages", "app.live", "app.server"),
     "app/pages": (*WEB, "app.live", "app.server", "app.commands"),
     "app/live": (*WEB, "app.server"),

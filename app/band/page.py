@@ -14,6 +14,7 @@ from bkcore.settings.band import BandSettings
 from ..charts.builders import histogram
 from ..charts.model import Mark, Points
 from ..pages.base import Page, Upload, View, python_call
+from ..words.runs import marked
 from . import words
 from .densities import density_chart
 from .pictures import Outline, mapped, picture
@@ -90,7 +91,7 @@ class BandPage(Page):
             )
             for name, new in (("chosen", True), ("physical", False))
         }
-        label = "chains" if run.converged else "chains, provisional"
+        label = marked(run, "chains")
         lower, upper = exact.support
         added["density"] = histogram(np.ravel(draws[..., 0]), lower, upper, problem.colour, label, bins=36)
         charts = {

@@ -12,6 +12,7 @@ from bkcore.sampling.run import Run
 
 from .. import mathml
 from ..markup import coloured, html, note, table
+from ..words.runs import marked
 from .densities import free_symbol, free_unit
 
 
@@ -225,7 +226,7 @@ def statistics_rows(
 
 def statistics(exact: Conditional, rows: list[list[object]], run: Run) -> Markup:
     summary = run.summaries.get("band")
-    label = "…chains" + ("" if run.converged else " (provisional)")
+    label = marked(run, "…chains")
     sampled = ["–", "–"]
     if summary:
         mean, error, sd = (

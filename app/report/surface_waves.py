@@ -62,7 +62,7 @@ def figure_9(pages: Pages) -> Figure:
     claims.append(
         Claim(
             "The effect grows with depth.",
-            f"Slowness exceeds impedance by {upper.value:.3f} km/s at 4–9 km, and by {lower.value:.3f} km/s below.",
+            f"Slowness exceeds impedance by {upper.value:.3f} km/s at 4–9 km, and {lower.value:.3f} below.",
             (lower - upper).has_sign(),
         )
     )

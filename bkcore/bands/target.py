@@ -14,7 +14,7 @@ import numpy as np
 
 from ..arrays import Array
 from ..jit import kernel
-from ..sampling.target import Moves, Target
+from ..sampling.target import Target
 from .average import coordinate_table
 from .band import Band, band_function, prior_density
 from .conditional import Conditional
@@ -84,22 +84,20 @@ def _place(chart: Chart, registers: Array, middles: Array, position: Array, cell
 
 
 @kernel(_nrt=False)
-def _log_density(
-    chart: Chart, scratch: tuple[Array, Array, Array], position: Array, gradient: Array
-) -> tuple[float, float]:
+def _log_density(chart: Chart, scratch: tuple[Array, Array, Array], position: Array) -> float:
     registers, middles, cells = scratch
     band = chart.band
     log_volume = _place(chart, registers, middles, position, cells)
     if math.isinf(log_volume) or math.isinf(band.epsilon):
-        return log_volume, 0.0
+        return log_volume
     for index in range(1, cells.size):
         y = cells[index]
         if not (
             band.box[2] <= y <= band.box[3]
             and abs(band_function(band, registers, cells[0], y)[0]) < band.epsilon
         ):
-            return log_volume, -math.inf
-    return log_volume + np.log(prior_density(band, registers, cells[0], cells[1])), 0.0
+            return -math.inf
+    return log_volume + np.log(prior_density(band, registers, cells[0], cells[1]))
 
 
 @kernel(_nrt=False)
@@ -134,7 +132,7 @@ def band_target(result: Conditional) -> Target:
         start=partial(_start, result, zoom),
         observe=observe,
         names=("block", "v1", "v2") if result.averaged else space.curve.variables,
-        moves=Moves(coordinate=0.8, walk=0.2),
+        walk_share=0.2,
         thin=(120 if spiky else 12) * (1 + count // 2),
         watched=1,
     )

@@ -19,7 +19,7 @@ from ..errors import InputError
 from ..jit import kernel
 from .diagnostics import Summary, summarise
 from .metropolis import Schedule, Walker, take_steps
-from .target import Moves, Target
+from .target import Target
 
 CHAIN_COUNT = 4
 CAPACITY = 2048  # draws kept for each chain; when they are full, every other one is dropped
@@ -98,11 +98,10 @@ def _start_chain(target: Target, generator: np.random.Generator) -> Chain:
     for _ in range(START_ATTEMPTS):
         position = np.array(target.start(generator), dtype=float)
         size = position.size
-        gradient = np.zeros((2, size))
-        terms = np.array(target.log_density(target.model, scratch, position, gradient))
-        if np.isfinite(terms).all():
-            scales, moments = np.full(2 + size, -1.5), np.zeros((size + 1, size + 1))
-            walker = Walker(position, terms, gradient, scales, np.zeros(2 + size), moments, np.zeros(1))
+        log_density = np.array([target.log_density(target.model, scratch, position)])
+        if np.isfinite(log_density[0]):
+            scales, moments = np.full(1 + size, -1.5), np.zeros((size + 1, size + 1))
+            walker = Walker(position, log_density, scales, np.zeros(1 + size), moments, np.zeros(1))
             return Chain(walker, scratch, generator.bit_generator.state)
     raise InputError(f"No chain can start: {START_ATTEMPTS} trial points all had zero probability.")
 
@@ -122,24 +121,15 @@ def _walk(chains: Chains, last: int, mapper: Mapper) -> Chains:
     old_origin, old_stride = _spacing(chains, chains.steps)
     every = stride // old_stride
     old = chains.draws[:, every - 1 :: every] if origin == old_origin else chains.draws[:, :0]
-    schedule = Schedule(
-        chains.steps,
-        last,
-        chains.warmup,
-        target.thin,
-        origin,
-        stride,
-        float(target.first_heat),
-        target.most_leapfrogs,
-    )
-    moves = Moves(*map(float, target.moves))
+    schedule = Schedule(chains.steps, last, chains.warmup, target.thin, origin, stride)
+    walk_share = float(target.walk_share)
     positions = np.empty((len(chains.members), (last - origin) // stride - old.shape[1], len(chains.factor)))
 
     def walk_one(member: Chain, out: Array) -> tuple[Chain, float]:
         walker = Walker(*(array.copy() for array in member.walker))
         scratch, generator = copy.deepcopy(member.scratch), _local.generator
         generator.bit_generator.state = member.random_state
-        arguments = (target.model, scratch, generator, walker, chains.factor, moves, schedule, out)
+        arguments = (target.model, scratch, generator, walker, chains.factor, walk_share, schedule, out)
         compiled = _kernel_for(target.log_density, arguments)
         began = time.thread_time()
         compiled(*arguments)
@@ -162,9 +152,7 @@ def _kernel_for(log_density: Any, arguments: tuple[Any, ...]) -> Callable[..., N
     with _compiling:
         if log_density not in _compiled:
             kinds = tuple(map(typeof, arguments))
-            signature = types.UniTuple(types.float64, 2)(
-                *kinds[:2], types.float64[::1], types.float64[:, ::1]
-            )
+            signature = types.float64(*kinds[:2], types.float64[::1])
             # A cache's index names every model's class, and cannot be read if one has gone. So each
             # density has a cache of its own.
             own = kernel(take_steps.py_func, beside=log_density)

@@ -1,4 +1,4 @@
-"""The Metropolis–Hastings kernel: a mixture of symmetric proposals, and one acceptance test."""
+"""The Metropolis kernel of a Markov chain: a mixture of symmetric proposals, and one acceptance test."""
 
 import math
 from typing import Any, NamedTuple
@@ -7,20 +7,17 @@ import numpy as np
 
 from ..arrays import Array
 from ..jit import FAST_MATH, kernel
-from .target import Moves
 
-WALK, HAMILTONIAN, FIRST_COORDINATE = 0, 1, 2  # rows of Walker.log_scales
-ANNEALED_SHARE = 0.25  # of the warm-up
+WALK, FIRST_COORDINATE = 0, 1  # rows of Walker.log_scales
 
 
 class Walker(NamedTuple):
     """One chain's state, changed in place by `take_steps`."""
 
     position: Array  # (d,)
-    terms: Array  # log prior, log likelihood
-    gradient: Array  # (2, d), of those two
-    log_scales: Array  # (2 + d,) step size of each move
-    tries: Array  # (2 + d,) of each move since the covariance last changed
+    log_density: Array  # (1,)
+    log_scales: Array  # (1 + d,) step size of each move
+    tries: Array  # (1 + d,) of each move since the covariance last changed
     moments: Array  # (d + 1, d + 1) sums of (position, 1) ⊗ (position, 1) over that time
     accepted: Array  # (1,)
 
@@ -34,8 +31,6 @@ class Schedule(NamedTuple):
     thin: int
     origin: int  # draws are kept at origin + stride, origin + 2 stride, ...
     stride: int
-    first_heat: float
-    most_leapfrogs: int
 
 
 @kernel(fastmath=FAST_MATH)
@@ -46,23 +41,6 @@ def _add_product(out: Array, scale: float, factor: Array, vector: Array) -> None
         for column in range(out.size):
             total += factor[row, column] * vector[column]
         out[row] += scale * total
-
-
-@kernel(fastmath=FAST_MATH)
-def _kick(momentum: Array, scale: float, factor: Array, gradient: Array, heat: float) -> None:
-    """momentum += scale · factorᵀ ∇(log prior + heat · log likelihood)."""
-    for row in range(momentum.size):
-        force = scale * (gradient[0, row] + heat * gradient[1, row])
-        for column in range(momentum.size):
-            momentum[column] += force * factor[row, column]
-
-
-@kernel
-def _kinetic_energy(momentum: Array) -> float:
-    total = 0.0
-    for value in momentum:
-        total += value * value
-    return 0.5 * total
 
 
 @kernel
@@ -89,62 +67,37 @@ def take_steps(
     generator: np.random.Generator,
     walker: Walker,
     factor: Array,
-    moves: Moves,
+    walk_share: float,
     schedule: Schedule,
     out: Array,
 ) -> None:
     """Advance one chain, writing the kept positions to `out`.
 
-    `factor` is the Cholesky factor of the proposal covariance, and of the inverse mass matrix.
+    `factor` is the Cholesky factor of the proposal covariance.
     Step sizes adapt during warm-up only, so the later chain is exactly Markov.
     """
-    position, terms, gradient, log_scales, tries, moments, accepted = walker
+    position, held, log_scales, tries, moments, accepted = walker
     size = position.size
-    proposal, momentum, slope = np.empty(size), np.empty(size), np.zeros((2, size))
-    flat_slope, flat_gradient = slope.reshape(2 * size), gradient.reshape(2 * size)
+    proposal, normal = np.empty(size), np.empty(size)
     kept = 0
     for step in range(schedule.first + 1, schedule.last + 1):
-        progress = step / (ANNEALED_SHARE * schedule.warmup)
-        heat = schedule.first_heat ** (1.0 - progress) if progress < 1.0 else 1.0
         _copy(position, proposal)
-        choice = generator.random()
-        leapfrogs, log_ratio, wanted = 0, 0.0, 0.25
-        if choice < moves.hamiltonian + moves.walk:
+        if generator.random() < walk_share:
             for index in range(size):
-                momentum[index] = generator.standard_normal()
-            move = HAMILTONIAN if choice < moves.hamiltonian else WALK
-            scale = math.exp(log_scales[move])
-            if move == HAMILTONIAN:
-                # About a quarter turn of a standard normal; the jitter prevents resonance.
-                wanted = 0.7
-                leapfrogs = int(min(schedule.most_leapfrogs, 2.0 / scale) * (0.5 + generator.random())) + 1
-                scale *= 0.6 + 0.8 * generator.random()
-                log_ratio = _kinetic_energy(momentum)
-                _kick(momentum, 0.5 * scale, factor, gradient, heat)
-            _add_product(proposal, scale, factor, momentum)
+                normal[index] = generator.standard_normal()
+            move, wanted = WALK, 0.25
+            _add_product(proposal, math.exp(log_scales[move]), factor, normal)
         else:
             index = int(generator.random() * size)
             move, wanted = FIRST_COORDINATE + index, 0.4
-            scale = math.exp(log_scales[move])
-            proposal[index] += scale * generator.standard_normal()
+            proposal[index] += math.exp(log_scales[move]) * generator.standard_normal()
 
-        while True:
-            log_prior, log_likelihood = log_density(model, scratch, proposal, slope)
-            leapfrogs -= 1
-            if leapfrogs <= 0 or not math.isfinite(log_prior + log_likelihood):
-                break
-            _kick(momentum, scale, factor, slope, heat)
-            _add_product(proposal, scale, factor, momentum)
-        if move == HAMILTONIAN:
-            _kick(momentum, 0.5 * scale, factor, slope, heat)
-            log_ratio -= _kinetic_energy(momentum)
-
-        log_ratio += log_prior - terms[0] + heat * (log_likelihood - terms[1])
+        proposed = log_density(model, scratch, proposal)
+        log_ratio = proposed - held[0]
         chance = math.exp(min(log_ratio, 0.0)) if math.isfinite(log_ratio) else 0.0
         if generator.random() < chance:
             _copy(proposal, position)
-            _copy(flat_slope, flat_gradient)
-            terms[0], terms[1] = log_prior, log_likelihood
+            held[0] = proposed
             accepted[0] += 1
 
         if step <= schedule.warmup:

@@ -25,8 +25,7 @@ from .tuning import Tuning
 
 REPLICATES = 16
 CAPACITY = 16_384  # draws kept; when they are full, every other stage's are dropped
-MIXING = 1.0  # a stage ends when correlation with its start has fallen to about exp(−MIXING)…
-STAGE_WORK = 100.0  # …or after this many evaluations for each particle
+MIXING = 1.0  # a stage ends when correlation with its start has fallen to about exp(−MIXING)
 BATCH_MICROSECONDS = 12_000.0  # of one half's move, so that a run can be stopped and shown often
 START_ATTEMPTS = 60
 
@@ -41,17 +40,20 @@ class Stage:
 
     guides: tuple[Guide, Guide]  # for each half of the particles, the other half as the stage began
     rise: float  # the last one of β; it sets the scale on which a change of likelihood counts
+    most_work: float  # evaluations for each particle, after which it ends unmixed
     mixing: float = 0.0
-    work: float = 0.0  # evaluations for each particle
+    work: float = 0.0
 
     @classmethod
-    def begin(cls, particles: Particles, rise: float) -> "Stage":
+    def begin(cls, particles: Particles, rise: float, most_work: float) -> "Stage":
         half = len(particles.cube) // 2
-        return cls((Guide(particles.take(slice(half, None))), Guide(particles.take(slice(half)))), rise)
+        return cls(
+            (Guide(particles.take(slice(half, None))), Guide(particles.take(slice(half)))), rise, most_work
+        )
 
     @property
     def over(self) -> bool:
-        return self.mixing >= MIXING or self.work >= STAGE_WORK
+        return self.mixing >= MIXING or self.work >= self.most_work
 
 
 @dataclass(frozen=True, eq=False)
@@ -127,7 +129,7 @@ def start(target: Posterior, seed: Sequence[int], pace: Pace) -> Population:
         )
     chosen, log_evidences = _resample_replicates(np.where(possible, 0.0, -np.inf), count, generator)
     particles, origins = drawn.take(chosen), _origins(count)
-    stage = replace(Stage.begin(particles, 1.0), mixing=MIXING)  # independent draws need no moves
+    stage = Stage.begin(particles, 1.0, 0.0)  # independent draws need no moves
     return Population(
         target,
         tuple(seed),
@@ -168,9 +170,9 @@ def record(population: Population) -> Population:
         kept=kept[1::2] if len(kept) > most else kept,
         recorded=recorded,
         # Shapes are fitted again only as the number of stages doubles.
-        stage=Stage.begin(population.particles, stage.rise)
+        stage=Stage.begin(population.particles, stage.rise, stage.most_work)
         if recorded.bit_count() == 1
-        else Stage(stage.guides, stage.rise),
+        else replace(stage, mixing=0.0, work=0.0),
         tempering_work=population.tempering_work or population.work,
     )
 
@@ -199,7 +201,7 @@ def _heated(population: Population) -> Population:
         chosen, origins = chosen[pooled], origins[pooled]
         rise = next_rise(particles.log_likelihood[chosen], 1.0, WIDEST_SPREAD)
     particles = particles.take(chosen)
-    stage = Stage.begin(particles, rise)
+    stage = Stage.begin(particles, rise, population.pace.stage_work(ahead / spread, population.work, count))
     return replace(
         population,
         particles=particles,

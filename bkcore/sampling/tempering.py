@@ -32,7 +32,11 @@ class Pace(NamedTuple):
     def spread(self, behind: float, ahead: float, work: float, stage_work: float) -> float:
         wanted = self.fineness * min(WIDEST_SPREAD, self.allowance / (behind + ahead))
         affordable = ahead * stage_work / max(self.budget - work, 1.0)
-        return max(wanted, min(affordable, 2.0))
+        return max(wanted, min(affordable, 1.0))
+
+    def stage_work(self, stages_ahead: float, work: float, count: int) -> float:
+        """The most evaluations for each particle in one stage. Between peaks, no number would mix them."""
+        return float(np.clip((self.budget - work) / (count * (stages_ahead + 1.0)), 4.0, 100.0))
 
 
 def length_ahead(log_likelihood: Array, heat: float) -> float:

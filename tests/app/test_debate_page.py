@@ -5,15 +5,16 @@ import pytest
 
 from bkapp.charts.model import Mark
 from bkapp.pages.debate import PAGE
+from bkcore.settings.fields import kind_of
 
 FIELDS = PAGE.settings.fields()
-SLIDERS = [name for name, field in FIELDS.items() if field.kind in ("number", "integer")]
+SLIDERS = [name for name, field in FIELDS.items() if kind_of(field) in ("Number", "Integer")]
 
 
 @pytest.mark.parametrize("seed", range(8))
 def test_the_sliders_ends_draw_finite_charts_and_numbers(seed):
     generator = np.random.default_rng(seed)
-    values = {name: generator.choice([FIELDS[name].lower, FIELDS[name].upper]) for name in SLIDERS}
+    values = {name: generator.choice(FIELDS[name].bounds) for name in SLIDERS}
     view, _ = PAGE.finished_view(PAGE.settings(**values, edit=seed % 2 == 1, block=2 + 2 * (seed // 4)))
     assert not re.search(r"\b(nan|inf)\b", " ".join(view.texts.values()))
     for chart in view.charts.values():

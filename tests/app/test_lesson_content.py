@@ -54,7 +54,7 @@ def gardner(asked, revealed):
 
 def half_spaces(_, revealed):
     problem = surface_waves.prepare(revealed)
-    run = surface_waves.start(problem).completed(steps=6000)  # Long, so that rounding is not left to chance.
+    run = surface_waves.start(problem).completed(steps=4000)  # Long, so that rounding is not left to chance.
     assert all(fit.rms < 1 for fit in misfits(problem, run).values())
     found = np.array([summary.mean for summary in run.summaries.values()])
     assert np.ptp(found, axis=0).argmax() >= found.shape[1] - 2

@@ -10,9 +10,10 @@ import pytest
 from bkapp.cli import main
 from bkapp.report import toy
 from bkapp.report.document import FIGURES
-from bkapp.report.parts import Pages, every, positive
+from bkapp.report.parts import Pages, every
 from bkcore import conditional
-from bkcore.sampling.run import Run
+from bkcore.comparison import Difference
+from bkcore.sampling.tempered_run import Effort, TemperedRun
 
 
 @pytest.fixture(scope="module")
@@ -41,12 +42,12 @@ def test_bad_options_are_refused_before_any_work(tmp_path, capsys):
 @pytest.mark.parametrize("number", range(1, 23))
 def test_every_figure_has_charts_and_claims(number, pages, monkeypatch):
     # The shortest runs that have diagnostics: the sampled verdicts mean nothing here.
-    start = Run.start.__func__
+    start = TemperedRun.start.__func__
 
-    def shortened(cls, targets, plan, seed):
-        return start(cls, targets, type(plan)(warmup=20, budget=plan.budget), seed)
+    def shortened(cls, targets, effort, seed):
+        return start(cls, targets, Effort(particles=128, budget=0, first_check=2), seed)
 
-    monkeypatch.setattr(Run, "start", classmethod(shortened))
+    monkeypatch.setattr(TemperedRun, "start", classmethod(shortened))
     figure = FIGURES[number](pages)
     assert all(chart.layers for _, charts in figure.rows for chart in charts)
     assert figure.claims and not any("nan" in claim.ours.split() for claim in figure.claims)
@@ -60,5 +61,10 @@ def test_a_verdict_fails_when_the_numbers_do(pages, monkeypatch):
 
 
 def test_noise_decides_nothing():
-    assert [positive(np.float64(value), 1.0) for value in (4, 2, -2, -4)] == [True, None, None, False]
+    assert [Difference(np.float64(value), 1.0).has_sign() for value in (4, 2, -2, -4)] == [
+        True,
+        None,
+        None,
+        False,
+    ]
     assert [every(each) for each in ([True, True], [True, None], [None, False])] == [True, None, False]

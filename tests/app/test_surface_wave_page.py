@@ -20,6 +20,9 @@ def test_the_command_prints_json(capsys):
     assert report["converged"]
     half_space = {name: result["mean"][-1] for name, result in report["results"].items()}
     assert half_space == pytest.approx({"velocity": 3.948, "slowness": 4.271, "impedance": 3.796}, abs=0.05)
+    slowness = report["results"]["slowness"]
+    assert slowness["log_evidence"] == pytest.approx(-4.5, abs=0.25)
+    assert slowness["joint_kl"] > 4 * slowness["joint_kl_error"] > 4 * slowness["log_evidence_error"]
     assert report["differences"]["slowness"]["resolved"][-1]
 
 
@@ -46,13 +49,13 @@ def test_each_experiment_draws_from_its_first_frame(experiment, panels):
     problem = PAGE.prepare(settings, None)
     still, run = PAGE.draw(settings, problem), PAGE.start(problem)
     assert "Synthetic" in still.texts["read"]
-    for moment in (run, run.completed(400)):
+    for moment in (run, run.completed(64)):
         view = PAGE.draw_run(settings, problem, moment, still)
         assert sum(name.startswith("posterior") for name in view.charts) == panels
         assert ("design" in view.charts) == (experiment == "design")
     mean = view.charts["posterior1"].layers[1]
     np.testing.assert_allclose(mean.x[::2], next(iter(moment.summaries.values())).mean)
-    assert view.texts["finding"].startswith("Provisional")
+    assert PAGE.draw_run(settings, problem, run, still).texts["finding"].startswith("Provisional")
 
 
 def test_an_unlabelled_upload_becomes_a_question_and_stays_text():

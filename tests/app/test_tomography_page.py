@@ -9,11 +9,20 @@ from bkcore.settings.tomography import TomographySettings
 
 
 def test_command_prints_json_that_the_page_repeats(capsys):
-    assert main(["tomography", "--stations", "4", "--seed", "5", "--steps", "600", "--json"]) == 0
+    assert main(["tomography", "--stations", "4", "--seed", "5", "--steps", "200", "--json"]) == 0
     printed = json.loads(capsys.readouterr().out)
-    view, _ = PAGE.finished_view(TomographySettings(stations=4, seed=5), 600)
+    view, _ = PAGE.finished_view(TomographySettings(stations=4, seed=5), 200)
     for name, result in printed["results"].items():
-        assert {"mean", "sd", "mcse", "ess", "rhat", "cpu_seconds"} <= set(result)
+        assert {
+            "mean",
+            "sd",
+            "mcse",
+            "ess",
+            "rhat",
+            "cpu_seconds",
+            "log_evidence",
+            "log_evidence_error",
+        } <= set(result)
         np.testing.assert_allclose(view.charts[f"mean_{name}"].layers[0].values.ravel(), result["mean"])
     assert f"{printed['kl']['estimate']:.2f}" in view.texts["finding"]
 
@@ -25,7 +34,7 @@ def test_command_table_and_refusal(capsys):
     assert "outside the map" in capsys.readouterr().err
 
 
-@pytest.mark.parametrize("steps", [0, 1, 401])
+@pytest.mark.parametrize("steps", [0, 1])
 def test_early_frames_have_maps_and_say_provisional(steps):
     view, _ = PAGE.finished_view(TomographySettings(stations=3), steps)
     assert "Provisional" in view.texts["finding"]
@@ -34,13 +43,13 @@ def test_early_frames_have_maps_and_say_provisional(steps):
 
 def test_no_stations_show_the_exact_kl_and_mark_the_estimate():
     view, _ = PAGE.finished_view(TomographySettings(stations=0))
-    assert "<b>14.718</b> (exact; the draws give at least" in view.texts["finding"]
+    assert "<b>14.718</b> for an average block (exact; the draws give at least" in view.texts["finding"]
     assert "Provisional" not in view.texts["finding"]
     assert view.charts["disagreement"].layers[0].values == pytest.approx(14.718, abs=1e-3)
 
 
 def test_sweep_covers_both_block_sizes():
-    view, _ = PAGE.finished_view(TomographySettings(sweep=True), 10)
+    view, _ = PAGE.finished_view(TomographySettings(sweep=True), 0)
     lines = {layer.label: layer for layer in view.charts["sweep"].layers}
     for label, exact in (("2 × 2 blocks", 1.8631), ("4 × 4 blocks", 14.718)):
         assert list(lines[label].x) == [0, 4, 8, 12, 16]

@@ -17,7 +17,7 @@ def test_the_chains_settle_on_the_exact_curves(visit):
     page.wait_finished()
     for name, exact in (("velocity", 2.4081), ("impedance", 2.3407)):
         assert drawn_mean(page, f"posterior_{name}", "posterior") == pytest.approx(exact, abs=1e-3)
-        assert drawn_mean(page, f"posterior_{name}", "chains") == pytest.approx(exact, abs=0.025)
+        assert drawn_mean(page, f"posterior_{name}", "samples") == pytest.approx(exact, abs=0.025)
 
 
 def test_two_layers_have_a_ridge_and_a_link(visit):

@@ -20,7 +20,7 @@ def test_the_default_run_paints_three_different_means_and_the_control_one(visit)
     assert half_space == pytest.approx([3.948, 4.271, 3.796], abs=0.05)
     page.set("experiment", "control")
     page.wait_finished()
-    assert "the three agree" in page.text("finding")
+    assert "the posteriors agree" in page.text("finding")
 
 
 def test_a_wish_is_delivered_or_refused(visit):
@@ -38,6 +38,8 @@ def test_a_bare_table_asks_for_its_columns_and_a_bad_file_keeps_the_last_picture
     assert "never guessed" in page.text("read")
     page.set("first_column", "frequency:Hz")
     page.set("second_column", "velocity:m/s")
+    page.set("wave", "rayleigh")
+    page.set("kind", "phase")
     page.wait_finished()
     assert "4 points" in page.text("read")
     painted = page.layer("fit", "your data")

@@ -28,7 +28,7 @@ def positions(page):
 def test_default_run_converges_and_a_click_picks_a_block(visit):
     page = visit("tomography")
     page.wait_finished()
-    assert "The chains agree" in page.text("finding")
+    assert "The independent replicates agree" in page.text("finding")
     assert page.layer("marginals", "slowness MAP")[0][0] == pytest.approx(1.68, abs=0.06)
     finding = page.text("finding")
     page.tab.mouse.click(*spot(page, "mean_slowness", 5, 3))
@@ -41,10 +41,10 @@ def test_no_stations_show_the_exact_divergences(visit):
     page = visit("tomography?stations=4")
     page.click("0")
     page.wait_finished()
-    assert "14.718 (exact; the draws give at least" in page.text("finding")
+    assert "14.718 for an average block (exact; the draws give at least" in page.text("finding")
     page.set("block", 2)
     page.wait_finished()
-    assert "1.8631 (exact" in page.text("finding")
+    assert "1.8631 for an average block (exact" in page.text("finding")
 
 
 def test_stations_are_dragged_added_and_removed(visit):

@@ -1,10 +1,9 @@
 """The impedance inversion, against values worked out apart from the product."""
 
-from dataclasses import replace
-
 import numpy as np
 import pytest
 
+from bkapp.words.impedance import warning
 from bkcore import conditional
 from bkcore.forward.reflectivity import reflection_coefficient
 from bkcore.problems import impedance
@@ -23,8 +22,8 @@ def near(expected):
 
 def test_the_true_layers_give_the_datum_and_its_opposite_from_below():
     top, bottom = (velocity * density for velocity, density in impedance.TRUTH)
-    assert reflection_coefficient.py_func(top, bottom) == pytest.approx(0.535, abs=5e-4)
-    assert reflection_coefficient.py_func(bottom, top) == pytest.approx(-0.535, abs=5e-4)
+    assert reflection_coefficient(top, bottom) == pytest.approx(0.535, abs=5e-4)
+    assert reflection_coefficient(bottom, top) == pytest.approx(-0.535, abs=5e-4)
 
 
 @pytest.mark.parametrize("name", NAMES)
@@ -94,12 +93,27 @@ def test_the_chains_find_the_exact_posterior(settings):
     assert errors_off(problem, problem).max() < 4
 
 
-def test_chains_under_each_others_prior_do_not():
-    problem = solve()
-    swapped = replace(problem, priors=dict(zip(NAMES, reversed(problem.priors.values()), strict=True)))
-    assert errors_off(swapped, problem).min() > 6
+def test_samples_read_along_another_coordinate_do_not():
+    assert errors_off(solve(along="other"), solve())[0].min() > 6
+
+
+def test_the_evidence_and_the_joint_divergence_are_those_of_quadrature():
+    run = impedance.start(solve(layers=2)).completed()
+    top, bottom = np.ix_(*[np.linspace(1, 3, 1001)[:-1] + 0.001] * 2)
+    likelihood = np.exp(
+        -0.5 * (((bottom**1.25 - top**1.25) / (bottom**1.25 + top**1.25) - 0.535) / 0.14) ** 2
+    )
+    priors = np.ones_like(likelihood), 1 / (top * bottom)
+    found = run.evidence()
+    evidences = np.log([np.average(likelihood, weights=prior) for prior in priors])
+    assert (np.abs(found.log_evidence - evidences) < 4 * found.log_evidence_error).all()
+    first, second = (likelihood * prior / np.sum(likelihood * prior) for prior in priors)
+    assert found.joint_kl["impedance"] == pytest.approx(
+        np.sum(first * np.log(first / second)), abs=4 * found.joint_kl_error["impedance"]
+    )
+    assert found.joint_kl_error["impedance"] < 0.15
 
 
 def test_a_datum_out_of_reach_is_called_so():
-    assert not solve().warning
-    assert "No model" in solve(datum=-0.5, sigma=0.05).warning
+    assert not warning(solve())
+    assert "No model" in warning(solve(datum=-0.5, sigma=0.05))

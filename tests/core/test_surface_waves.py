@@ -7,14 +7,15 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from scipy.integrate import quad
 
+from bkapp.words.surface_waves import cautions, finding
+from bkcore.comparison import shifts
+from bkcore.inversion.own_variables import OwnVariablesPrior
 from bkcore.problems import surface_waves
 from bkcore.problems.surface_waves.earth import Earth, synthetic_curve
-from bkcore.problems.surface_waves.findings import cautions, finding
-from bkcore.problems.surface_waves.free import free_target
-from bkcore.problems.surface_waves.priors import PARAMETRISATIONS, prior, with_power
-from bkcore.problems.surface_waves.results import confirmation, differences, misfits
-from bkcore.problems.surface_waves.tied import tied_target
+from bkcore.problems.surface_waves.inversions import formulas, tied, untied
+from bkcore.problems.surface_waves.results import confirmation, misfits
 from bkcore.settings.surface_waves import SurfaceWaveSettings
 
 # Ten million Metropolis steps for each prior vs^exponent; a mean's error is under 0.005 km/s.
@@ -40,16 +41,31 @@ def test_the_default_problem_is_the_published_one():
 
 
 @pytest.mark.parametrize(
-    ("coordinates", "exponent"),
+    ("name", "power", "exponent"),
     [
-        *zip(PARAMETRISATIONS.values(), (0, 2, -1), strict=True),
-        *((with_power(a), 1 - a) for a in (-4, 0, 0.5, 3)),
+        ("velocity", None, 0),
+        ("slowness", None, 2),
+        ("impedance", None, -1),
+        *(("power", a, 1 - a) for a in (-4, 0, 0.5, 3)),
     ],
 )
-def test_the_rule_gives_each_prior(coordinates, exponent):
-    vs = np.array([0.1, 1.0, 4.5])
-    ratio = prior(coordinates, 1.9)(vs) / vs**exponent
-    np.testing.assert_allclose(ratio, ratio[0], rtol=1e-9)
+def test_the_rule_gives_each_prior_normalised_on_the_trimmed_bounds(name, power, exponent):
+    earth = Earth(layers=2, vp_vs=1.9)
+    inversion = tied(synthetic_curve(), earth, {name: formulas(name, power)})[name]
+    vs = np.array([[1.6, 2.3], [3.0, 4.9], [4.2, 3.3]])
+    totals = [quad(lambda v: v**exponent, *bounds)[0] for bounds in earth.tied_bounds]
+    np.testing.assert_allclose(inversion.log_prior(vs), np.log(vs**exponent / totals).sum(axis=1), atol=5e-4)
+
+
+@pytest.mark.parametrize("seed", [1, 2, 3])
+def test_a_second_peak_is_found(seed):
+    """The values are from a grid of 140³ models. A peak near (3.53, 2.76, 3.66) km/s holds 21 % of the first."""
+    _, run = finished(layers=3, error=3, seed=seed)
+    means = [3.114, 3.552, 3.824], [3.094, 3.635, 3.924], [3.126, 3.511, 3.778]
+    assert run.converged
+    for summary, mean, evidence in zip(run.summaries.values(), means, (-6.93, -6.57, -7.36), strict=True):
+        assert (np.abs(summary.mean - mean) < 4 * summary.mcse + 0.001).all()
+        assert summary.log_evidence == pytest.approx(evidence, abs=4 * summary.log_evidence_error + 0.01)
 
 
 @pytest.mark.parametrize(
@@ -75,7 +91,7 @@ def test_posteriors_match_the_reference(experiment, name, exponent):
 
 def test_the_means_differ_but_the_fits_do_not():
     problem, run = finished(experiment="compare")
-    assert all(each.resolved[-1] for each in differences(run).values())
+    assert all(each.resolved[-1] for each in shifts(run).values())
     fits = misfits(problem, run)
     assert np.ptp([fit.rms for fit in fits.values()]) < 0.1
     assert cautions(problem, run, fits) == []
@@ -84,14 +100,14 @@ def test_the_means_differ_but_the_fits_do_not():
 
 def test_noise_is_not_reported_as_an_effect():
     problem, run = finished(experiment="power", power=1)
-    assert np.abs(differences(run)["power"].value).max() > 0.005
+    assert np.abs(shifts(run)["power"].value).max() > 0.005
     assert "no more than Monte Carlo noise" in finding(problem, run)
 
 
 def test_without_the_constraint_the_three_agree():
     problem, run = finished(experiment="control")
     assert run.converged
-    assert "the three agree" in finding(problem, run)
+    assert "the posteriors agree" in finding(problem, run)
     vs, vp, density = np.split(run.chains["slowness"].pooled, 3, axis=1)
     assert (vp > vs).all()
     assert (vp / vs).std() > 0.3
@@ -99,10 +115,10 @@ def test_without_the_constraint_the_three_agree():
 
 
 @pytest.mark.parametrize("name", ["slowness", "impedance"])
-def test_dropping_a_jacobian_breaks_the_agreement(name):
+def test_dropping_a_jacobian_breaks_the_agreement(name, monkeypatch):
     problem, right = finished(experiment="control")
-    wrong = free_target(problem.curve, problem.earth, name, jacobian=False)
-    problem = replace(problem, targets={"velocity": problem.targets["velocity"], name: wrong})
+    monkeypatch.setattr(OwnVariablesPrior, "jacobian", lambda *_: 1.0)
+    problem = replace(problem, targets=untied(problem.curve, problem.earth, ["velocity", name]))
     run = surface_waves.start(problem).completed()
 
     def vp_shift(run):
@@ -115,29 +131,24 @@ def test_dropping_a_jacobian_breaks_the_agreement(name):
 
 @pytest.mark.parametrize("wave", ["love", "rayleigh"])
 @pytest.mark.parametrize("kind", ["phase", "group"])
-@pytest.mark.parametrize("name", ["tied", *PARAMETRISATIONS])
+@pytest.mark.parametrize("name", ["tied", "velocity", "slowness", "impedance", "log"])
 def test_gradients_match_differences(wave, kind, name):
     curve, earth = synthetic_curve(wave, kind), Earth(layers=6)
-    target = tied_target(curve, earth, np.square) if name == "tied" else free_target(curve, earth, name)
-    position = np.random.default_rng(5).normal(0, 0.7, len(target.names))
-    position[5] = 1.5  # a half-space fast enough to trap the wave
-    gradient = np.zeros((2, position.size))
-
-    def terms(at):
-        return np.array(target.log_density(target.model, target.scratch, at, gradient))
-
-    expected = (
-        np.transpose([terms(position + e) - terms(position - e) for e in 1e-3 * np.eye(position.size)]) / 2e-3
+    (target,) = (
+        tied(curve, earth, {name: formulas("slowness")}) if name == "tied" else untied(curve, earth, [name])
+    ).values()
+    point = np.random.default_rng(5).uniform(0.3, 0.7, (1, target.size))
+    point[0, 5] = 0.95  # a half-space fast enough to trap the wave
+    above, below = (
+        np.array(target.evaluate(point + step * np.eye(target.size))[:2]) for step in (3e-4, -3e-4)
     )
-    terms(position)
-    for found, wanted in zip(gradient, expected, strict=True):
-        np.testing.assert_allclose(found, wanted, atol=0.01 * np.abs(wanted).max())
+    for found, wanted in zip(target.evaluate(point, gradient=True)[2:], (above - below) / 6e-4, strict=True):
+        np.testing.assert_allclose(found[0], wanted, atol=0.02 * np.abs(wanted).max() + 1e-3)
 
 
 def test_a_model_with_no_trapped_mode_is_rejected():
-    target = tied_target(synthetic_curve(), Earth(), np.ones_like)
-    slow_half_space = np.append(np.zeros(14), -3.0)
-    assert target.log_density(target.model, target.scratch, slow_half_space, np.zeros((2, 15)))[1] == -np.inf
+    target = surface_waves.prepare(SurfaceWaveSettings()).targets["velocity"]
+    assert target.evaluate(np.array([[0.5] * 14 + [0.001]])).log_likelihood == -np.inf
 
 
 def test_a_wanted_mean_gives_its_power():

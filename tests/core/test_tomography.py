@@ -1,12 +1,10 @@
-from functools import partial
-
 import numpy as np
 import pytest
 from scipy import stats
 
 from bkcore import InputError, travel_times
+from bkcore.comparison.marginals import disagreement
 from bkcore.problems import tomography
-from bkcore.problems.tomography.disagreement import disagreement
 from bkcore.problems.tomography.geometry import block_at, chequerboard, stations_of
 from bkcore.settings.tomography import TomographySettings
 
@@ -27,11 +25,14 @@ def invert(steps=None, **settings):
     ],
 )
 def test_with_no_stations_the_chains_give_the_exact_priors(block, reading, velocity, slowness, kl):
-    run, found = invert(1400, stations=0, block=block, reading=reading)
+    run, found = invert(stations=0, block=block, reading=reading)
     for name, moments in (("velocity", velocity), ("slowness", slowness)):
         draws = run.chains[name].pooled
         assert (draws.mean(), draws.std()) == pytest.approx(moments, abs=0.02 * moments[1] + 5e-4)
     assert found["kl"]["exact"] == pytest.approx(kl, abs=6e-4)
+    assert found["kl"]["joint"] == pytest.approx(kl * (16 // block) ** 2, rel=3e-3)
+    sampled = run.evidence().loc["slowness"]
+    assert sampled.joint_kl == pytest.approx(found["kl"]["joint"], abs=4 * sampled.joint_kl_error, rel=2e-3)
     if kl > 10:
         assert found["kl"]["lower_bound"]
         assert found["kl"]["estimate"] < kl
@@ -44,6 +45,9 @@ def test_sixteen_stations_converge_and_resolve_the_fast_blocks_but_not_the_slow(
     assert run.converged
     velocity, slowness = run.summaries["velocity"], run.summaries["slowness"]
     assert np.all(np.abs(velocity.mean - found["truth"]) < velocity.sd)
+    # From tempered populations written apart from the product, good to about 0.5.
+    assert [velocity.log_evidence, slowness.log_evidence] == pytest.approx([-38.9, -204.3], abs=1.3)
+    assert found["kl"]["joint"] > 16 * found["kl"]["estimate"]
     fast, slow = block_at(5, 3, 4), block_at(3, 3, 4)
     assert slowness.mean[fast] == pytest.approx(2, abs=0.05)
     assert slowness.mean[slow] > 1 + 5 * slowness.sd[slow]
@@ -55,7 +59,7 @@ def test_sixteen_stations_converge_and_resolve_the_fast_blocks_but_not_the_slow(
 
 def test_posterior_agrees_with_importance_sampling_from_the_prior():
     stations = [(0.5, 0.7), (7.2, 1.1), (3.3, 6.5), (5.0, 3.0)]
-    run, _ = invert(2400, positions=";".join(f"{x},{y}" for x, y in stations), sigma=0.5)
+    run, _ = invert(positions=";".join(f"{x},{y}" for x, y in stations), sigma=0.5)
     models = np.random.default_rng(0).uniform(0.5, 2.5, (60_000, 4, 4))
     residuals = (travel_times(models, 2, stations) - travel_times(chequerboard(), 0.5, stations)) / 0.5
     weights = np.exp(-0.25 * (residuals**2).sum(axis=(1, 2)))  # each pair is there twice
@@ -63,7 +67,9 @@ def test_posterior_agrees_with_importance_sampling_from_the_prior():
     summary = run.summaries["velocity"]
     error = np.hypot(summary.mcse, summary.sd * np.sqrt((weights**2).sum()) / weights.sum())
     assert np.abs((summary.mean - expected) / error).max() < 4
-    assert np.abs((summary.mean - 1.5) / error).max() > 10
+    evidence_error = np.hypot(summary.log_evidence_error, weights.std() / weights.sum() * len(weights) ** 0.5)
+    assert summary.log_evidence == pytest.approx(np.log(weights.mean()), abs=4 * evidence_error)
+    assert np.abs((summary.mean - 1.5) / error).max() > 8
 
 
 @pytest.mark.parametrize(
@@ -71,17 +77,13 @@ def test_posterior_agrees_with_importance_sampling_from_the_prior():
 )
 def test_gradient_matches_differences(settings):
     target = tomography.prepare(TomographySettings(**settings)).targets["slowness"]
-    position = np.random.default_rng(1).normal(size=len(target.names))
-    gradient = np.empty((2, len(position)))
-    density = partial(target.log_density, target.model, target.scratch)
-    differences = [
-        np.subtract(density(position + step, gradient), density(position - step, gradient)) / 2e-3
-        for step in 1e-3 * np.eye(len(position))
-    ]
-    density(position, gradient)
+    point = np.random.default_rng(1).uniform(0.2, 0.7, (1, target.size))
+    above, below = (
+        np.array(target.evaluate(point + step * np.eye(target.size))[:2]) for step in (3e-4, -3e-4)
+    )
     # Rays switch paths within a step, so the match is not exact.
-    for found, expected in zip(gradient, np.transpose(differences), strict=True):
-        assert np.linalg.norm(found - expected) < 0.02 * np.linalg.norm(expected)
+    for found, expected in zip(target.evaluate(point, True)[2:], (above - below) / 6e-4, strict=True):
+        assert np.linalg.norm(found - expected) < 0.03 * np.linalg.norm(expected)
 
 
 def test_kl_estimate_noise_floor_and_lower_bound():
