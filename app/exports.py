@@ -1,76 +1,82 @@
-"""What a visitor takes away: the link, the numbers, the samples, a figure, and the way to repeat them."""
+"""What a visitor takes away. The link, the command, the Python and the files all come from one setup."""
 
+import base64
 import json
 import shlex
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from typing import Any
 from urllib.parse import urlencode
 
+import holoviews as hv
 import numpy as np
+import segno
 
 from bkcore.errors import InputError
-from bkcore.files.results import csv_bytes, netcdf_bytes, provenance
+from bkcore.files.results import csv_bytes, netcdf_bytes, provenance, row, run_rows
 from bkcore.sampling.run import Run
-from bkcore.settings.fields import Settings, as_text, public_name
+from bkcore.settings.fields import as_text, public_name
 
-from .charts.figure import draw_figure
-from .charts.model import Chart, Image
-from .pages.base import Page, Upload
-
-
-def query_string(settings: Settings) -> str:
-    return urlencode(
-        {public_name(name): as_text(value) for name, value in settings.changes().items()}, safe=",;"
-    )
+from .pages.base import Setup, View
+from .plots.elements import Chart
+from .plots.figure import draw_figure
+from .templates import layout
 
 
-def command_line(page: Page, settings: Settings, upload: Upload | None, run: Run | None) -> str:
-    if not page.command:
-        return ""
-    words = ["bk-explorer", page.command, *([f"./{upload.name}"] if upload else [])]
-    for name, value in page.options(settings).items():
-        if isinstance(value, bool):
-            words.append(f"--{'' if value else 'no-'}{public_name(name)}")
-        else:
-            words.append(f"--{public_name(name)}={as_text(value)}")
-    return shlex.join([*words, *([f"--steps={run.steps}"] if run and not run.warming_up else [])])
+def query_string(setup: Setup) -> str:
+    values = setup.page.linked(setup.settings) | ({"file": setup.upload.name} if setup.upload else {})
+    return urlencode({public_name(name): as_text(value) for name, value in values.items()}, safe=",;")
 
 
-def export(
-    kind: str,
-    page: Page,
-    settings: Settings,
-    upload: Upload | None,
-    charts: Mapping[str, Chart],
-    run: Run | None,
-) -> bytes:
-    """A file of kind "csv", "nc", "svg" or "png"."""
-    facts = {"page": page.slug, **provenance(settings, run)} | ({"data": upload.name} if upload else {})
+def recipe(setup: Setup, run: Run | None) -> dict[str, str]:
+    """The command and the Python that repeat what is on screen."""
+    page, file = setup.page, setup.upload.name if setup.upload else ""
+    steps = run.steps if run and run.summaries else None
+    words = ["bk-explorer", page.command, *[f"./{file}"] * bool(file)]
+    for name, value in (page.options(setup.settings) | ({"steps": steps} if steps else {})).items():
+        flag = f"--{'no-' * (value is False)}{public_name(name)}"
+        words.append(flag if isinstance(value, bool) else f"{flag}={as_text(value)}")
+    early = "  # The run on screen has no diagnostics yet, so this does not stop where it is." * bool(run and not steps)
+    command = shlex.join(words) + early if page.command else ""
+    return {"command": command, "python": page.python(setup.settings, steps, file)}
+
+
+def export(kind: str, setup: Setup, run: Run | None, view: View, chosen: str = "") -> bytes:
+    """A file of kind "csv", "nc", "svg" or "png". A figure has the `chosen` chart, or all in their order."""
+    page = setup.page
+    if not view.charts or kind not in ("csv", "nc", "svg", "png"):
+        raise InputError("There is nothing of that kind to download.")
+    facts = {"page": page.slug, **provenance(setup.settings, run), "automatic": page.automatic(setup.problem)}
+    facts |= {"data": setup.upload.name} if setup.upload else {}
     if kind == "nc":
         if not (run and all(chains.draws.size for chains in run.chains.values())):
             raise InputError("There are no samples yet. Press Run first.")
-        return netcdf_bytes(run, facts)
-    if not charts or kind not in ("csv", "svg", "png"):
-        raise InputError("There is nothing of that kind to download.")
+        return netcdf_bytes(run, facts, page.quantities(setup.problem))
     if kind == "csv":
-        return csv_bytes(("chart", "layer", "x_axis", "y_axis", "x", "y", "value"), _rows(charts), facts)
-    return draw_figure(list(charts.values()), kind, json.dumps(facts))
+        compared = not getattr(setup.settings, "sweep", False)
+        rows = [*(run_rows(run, page.quantities(setup.problem), compared) if run else ()), *view.numbers]
+        rows += [each for name in page.tabulated if name in view.charts for each in _curves(view.charts[name])]
+        if not rows:
+            raise InputError("There are no results yet. Let the run go on until it has diagnostics.")
+        return csv_bytes(rows, facts)
+    order = [slot.name for slot in layout(page.slug).slots if slot.kind == "chart" and slot.name in view.charts]
+    return draw_figure([view.charts[name] for name in ([chosen] if chosen in order else order)], kind, json.dumps(facts))
 
 
-def _rows(charts: Mapping[str, Chart]) -> Iterator[tuple[Any, ...]]:
-    for chart in charts.values():
-        for index, layer in enumerate(chart.layers):
-            x: Any
-            y: Any
-            if isinstance(layer, Image):
-                rows, columns = np.indices(layer.values.shape)
-                x = np.interp(columns + 0.5, [0, layer.values.shape[1]], layer.x)
-                y = np.interp(rows + 0.5, [0, layer.values.shape[0]], layer.y)
-                values = layer.values.ravel().tolist()
-            else:
-                x, y = np.asarray(layer.x, dtype=float), np.asarray(layer.y, dtype=float)
-                values = getattr(layer, "texts", [""] * x.size)
-            names = (chart.title, layer.label or f"unlabelled {index}", chart.x.label, chart.y.label)
-            for place in zip(x.ravel().tolist(), y.ravel().tolist(), values, strict=True):
-                if np.isfinite(place[0] + place[1]):
-                    yield (*names, *place)
+def download(kind: str, setup: Setup, run: Run | None, view: View, chosen: str) -> dict[str, str]:
+    content = base64.b64encode(export(kind, setup, run, view, chosen)).decode()
+    return {"name": f"bk-{setup.page.slug}.{kind}", "content": content}
+
+
+def qr_code(link: str) -> str:
+    if len(encoded := link.encode(errors="replace")) > 1200:
+        raise InputError("This link is too long for a QR code.")
+    return segno.make_qr(encoded).svg_data_uri(light="#fff", scale=8)
+
+
+def _curves(chart: Chart) -> Iterator[dict[str, Any]]:
+    """Those that are functions of x; a line of two points is a guide."""
+    x, y = chart.axes.x, chart.axes.y
+    for label, element in chart.legend.items():
+        if isinstance(element, hv.Curve) and len(element) > 2:
+            for at, value in element.array()[np.isfinite(element.array()).all(axis=1)].tolist():
+                yield row(label, x.name, f"{chart.title}: {y.name}", value, y.unit or "", at=at, at_unit=x.unit)

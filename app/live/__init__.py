@@ -1,1 +1,1 @@
-"""Streaming a run to a visitor."""
+"""A page as a Panel app: its widgets, its streaming plots, and the work behind them."""

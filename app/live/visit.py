@@ -1,33 +1,34 @@
-"""The one live runner: a visitor's requests in, frames out. It knows nothing of the transport."""
+"""One visitor's state: requests in, frames out. It knows nothing of Panel.
+
+Settings, file, plots and run change together or not at all: they are one `Scene`, replaced only by another
+that has been computed and drawn. Requests come from a browser, and so may be anything.
+"""
 
 import asyncio
-import base64
 import logging
+import re
 import time
+from collections import deque
 from collections.abc import Awaitable, Callable
-from contextlib import suppress
 from typing import Any
 from weakref import WeakSet
-
-import segno
 
 from bkcore.errors import InputError
 from bkcore.files.limits import MEGABYTE
 from bkcore.sampling.run import Run
-from bkcore.settings.fields import as_text
+from bkcore.settings.fields import Settings, as_text, public_name
 
-from .. import exports, pages
+from .. import exports
 from ..pages.base import Page, Upload
 from . import work
-from .frames import Sender, run_status
-from .requests import MALFORMED, read_json, read_text, read_upload
-from .work import Progress, Scene
+from .work import Drawing, Progress, Scene
 
 log = logging.getLogger(__name__)
 
 FRAME_SECONDS = 0.09
-SPEEDS = {"slow": 0.2, "normal": 1.0, "fast": 20.0}
-MOST_WAITING = 2  # requests; the page itself sends the next only when the last is answered
+SPEEDS = {"Slow": 0.2, "Normal": 1.0, "Fast": 20.0}
+MOST_UNSEEN = 3  # frames sent but not yet acknowledged
+MOST_WAITING = 8  # requests; changes that follow one another count as one
 MOST_CHANGES = 40
 MOST_UPLOADED = 300 * MEGABYTE  # held for all visitors together
 Request = dict[str, Any]
@@ -36,192 +37,251 @@ _visits: "WeakSet[Visit]" = WeakSet()
 
 
 class Visit:
-    """`settings` and `upload` are what the visitor wants; `scene` is the last that worked."""
+    show: Callable[[Drawing, dict[str, Any] | None], None]  # a frame, and the answer if it is one
+    on_slow: Callable[[], None] = staticmethod(lambda: None)
 
-    def __init__(self, page: Page, send: Callable[[str], None]) -> None:
-        self.page, self.settings = page, page.settings()
-        self.upload: Upload | None = None
+    def __init__(self, page: Page) -> None:
+        self.page = page
         self.scene: Scene | None = None
-        self.run: Run | None = None
+        self.run: Run | None = None  # as it is shown
         self.progress: Progress | None = None
-        self.playing, self.visible, self.speed = False, True, 1.0
-        self._sender = Sender(send)
-        self._requests: asyncio.Queue[Request] = asyncio.Queue(MOST_WAITING)
-        self._stream: asyncio.Task[None] | None = None
-        self._answering = asyncio.create_task(self._answer_all())
+        self.playing = self.shrinking = self.closed = self._resume = False
+        self.speed, self.sent, self._seen = 1.0, 0, 0
+        self._last: dict[str, Any] = {}  # each setting's latest value that was not empty
+        self._requests: deque[Request] = deque()
+        self._asked, self._has_room = asyncio.Event(), asyncio.Event()
+        self._has_room.set()
+        self._tasks: dict[str, asyncio.Task[Any]] = {}
+        self._loop: asyncio.AbstractEventLoop | None = None
         _visits.add(self)
 
-    @classmethod
-    def for_slug(cls, slug: object, send: Callable[[str], None]) -> "Visit":
-        return cls(pages.load(slug if slug in pages.SLUGS else pages.SLUGS[0]), send)
+    @property
+    def settings(self) -> Settings:
+        return self.scene.settings if self.scene else self.page.settings()
+
+    @property
+    def upload(self) -> Upload | None:
+        return self.scene.upload if self.scene else None
+
+    @property
+    def waiting(self) -> set[str]:
+        """The settings that have a newer value on its way."""
+        return {name for request in self._requests for name in request.get("changes", ())}
 
     @property
     def streaming(self) -> bool:
-        return self.playing and self.visible and self._sender.has_room.is_set()
+        return self.playing and self._has_room.is_set()
 
-    def receive(self, text: str) -> None:
-        with suppress(*MALFORMED, asyncio.QueueFull):
-            request = read_json(text)
-            self._sender.acknowledge(int(request.get("seen", 0)))
-            if "action" in request:
-                self._requests.put_nowait(request)
+    def ask(self, request: Request) -> None:
+        """From any thread. "seen" acknowledges frames, and "action" asks for an answer."""
+        if self._loop:
+            self._loop.call_soon_threadsafe(self._take, request)
+        else:
+            self._take(request)
 
     def close(self) -> None:
-        self._answering.cancel()
-        self._stop_stream()
+        self.closed = True
+        for task in self._tasks.values():
+            task.cancel()
         # Cycles keep a visit until the collector comes, so its large parts are let go now.
-        self.upload = self.scene = self.run = self.progress = None
+        self.scene = self.run = self.progress = None
+        self._requests.clear()
+
+    async def serve(self) -> None:
+        self._loop = asyncio.get_running_loop()
+        if not self.closed:
+            self._start("answers", self._answer_all())
+
+    def _start(self, name: str, job: Any) -> None:
+        self._stop(name)
+        self._tasks[name] = asyncio.create_task(job)
+
+    def _stop(self, name: str) -> None:
+        if name in self._tasks:
+            self._tasks.pop(name).cancel()
+
+    def _take(self, request: Request) -> None:
+        if isinstance(request.get("seen"), int):
+            self._seen = max(self._seen, min(request["seen"], self.sent))
+            if self.sent - self._seen < MOST_UNSEEN:
+                self._has_room.set()
+        if "action" not in request or not isinstance(request.get("changes", {}), dict) or self.closed:
+            return
+        if request["action"] in ("change", "share") and "shrunk" not in request:
+            self.shrinking = False
+        if request["action"] == "upload":  # only the newest file may wait
+            self._requests = deque(each for each in self._requests if each["action"] != "upload")
+        last = self._requests[-1] if self._requests else {}
+        # Only values of one widget are merged, so that a refusal takes no good change with it.
+        if last.get("action") == request["action"] and last.get("changes", {0: 0}).keys() == request.get("changes", {}).keys():
+            self._requests.pop()
+        if len(self._requests) < MOST_WAITING:
+            self._requests.append(request)
+            self._asked.set()
 
     async def _answer_all(self) -> None:
         while True:
-            request = await self._requests.get()
-            # With the stream stopped first, no frame of an old run can follow the answer.
-            self._stop_stream()
-            await self._sender.has_room.wait()
-            answer: dict[str, Any] = {"answers": str(request.get("id"))[:20], "notices": []}
-            answer["notices"] += await self._guarded(self._act(request, answer))
-            answer["settings"] = {name: as_text(value) for name, value in self.settings.values().items()}
-            answer["upload"] = self.upload and self.upload.name
-            if failure := await self._guarded(self._send_frame(work.answers[self.page.slug], **answer)):
-                self.playing = False
-                self._sender.send(None, None, **answer | {"notices": failure})
-            if self.playing and self.visible:
-                self._stream = asyncio.create_task(self._stream_guarded())
+            while not self._requests:
+                self._asked.clear()
+                await self._asked.wait()
+            await self._has_room.wait()
+            request = self._requests.popleft()
+            self._stop("stream")  # first, so that no frame of an old run can follow the answer
+            slow = asyncio.get_running_loop().call_later(0.15, self.on_slow)
+            answer = {"action": str(request["action"])[:20], "id": str(request.get("id"))[:20]}
+            answer |= {"notices": [], "refused": []}  # type: ignore[dict-item]
+            await self._guarded(self._act(request, answer), answer)
+            slow.cancel()
+            del request  # it may hold a file that was refused
+            await self._send_frame(answer)
+            if self.playing:
+                self._start("stream", self._stream())
 
-    async def _guarded(self, action: Awaitable[None]) -> list[str]:
-        """Notices for whatever goes wrong; it harms this visitor's request and nothing else."""
+    async def _guarded(self, action: Awaitable[Any], answer: dict[str, Any]) -> Any:
+        """Whatever goes wrong becomes a notice. It harms this visitor's request and nothing else."""
         try:
-            await action
+            return await action
         except InputError as error:
-            return [str(error)]
+            answer["notices"].append(str(error))
         except Exception:
             log.exception("failure on /%s", self.page.slug)
-            return ["Something failed on the server, so the last good result stays. Try other settings."]
-        return []
+            answer["notices"].append("Something failed on the server, so the last good result stays.")
+        return None
 
     async def _act(self, request: Request, answer: dict[str, Any]) -> None:
+        if request["action"] == "change" or self.scene is None:
+            await self._guarded(self._change(request.get("changes", {}), self.upload, answer), answer)
+        if self.scene is None:
+            answer["notices"].append("This link cannot be computed, so the page shows the default problem.")
+            await self._change({}, None, answer)
         match request:
-            case {"action": "change", "changes": dict(changes)}:
-                await self._change(changes, answer)
-            case {"action": "upload", "name": str(name), "content": str(content)}:
-                self._hold(read_upload(name, content, self.page.upload_limits))
-                with_it = request.get("changes")
-                await self._change(with_it if isinstance(with_it, dict) else {}, answer)
-            case {"action": "run" | "pause" | "step" | "reset" as action}:
-                await self._control(action, answer)
-            case {"action": "watch", "visible": bool(visible), "speed": str(speed)}:
-                self.visible, self.speed = visible, SPEEDS.get(speed, 1.0)
+            case {"action": "upload", "upload": Upload() as upload}:
+                self._admit(upload)
+                await self._change({}, upload, answer)
+            case {"action": "oversized", "bytes": int(size)}:
+                self.page.upload_limits.check_bytes(size)
+            case {"action": "speed", "speed": str(speed)}:
+                self.speed = SPEEDS.get(speed, 1.0)
+            case {"action": "shrink"} if "epsilon" in self.settings.fields():
+                self.shrinking = not self.shrinking
+                self._start("shrink", self._shrink())
+            case {"action": "toggle" | "pause" | "step" | "reset" | "share" | "unshare" as action}:
+                await self._control(action)
+                if action == "share" and self.scene:
+                    answer["recipe"] = exports.recipe(self.scene, self.run)
             case {"action": "export", "kind": str(kind), "chart": str(chart)} if self.scene:
-                answer["file"] = await self._export(self.scene, kind, chart)
-            case {"action": "recipe"} if self.scene:
-                answer["recipe"] = self._recipe(self.scene)
+                view = (await work.draw(self.scene, self.run, work.answers[self.page.slug])).view
+                answer["file"] = await work.download(exports.download, kind, self.scene, self.run, view, chart)
             case {"action": "code", "link": str(link)}:
-                if len((link := read_text(link)).encode()) > 1200:
-                    raise InputError("This link is too long for a QR code.")
-                code = await asyncio.wrap_future(work.downloads.submit(segno.make_qr, link))
-                answer["code"] = code.svg_data_uri(light="#fff", scale=8)
+                answer["code"] = await work.download(exports.qr_code, link)
 
-    def _hold(self, upload: Upload) -> None:
-        held = sum(len(each.upload.content) for each in _visits if each.upload and each is not self)
-        if held + len(upload.content) > MOST_UPLOADED:
-            raise InputError(
-                "The server holds too many visitors’ files just now. Try again in a few minutes."
-            )
-        self.upload = upload
+    def _admit(self, upload: Upload) -> None:
+        self.page.upload_limits.check_bytes(upload.size)
+        if upload.size + sum(each.upload.size for each in _visits if each.upload and each is not self) > MOST_UPLOADED:
+            raise InputError("The server holds too many visitors’ files just now. Try again in a few minutes.")
 
-    async def _change(self, changes: dict[str, Any], answer: dict[str, Any]) -> None:
+    async def _change(self, changes: dict[str, Any], upload: Upload | None, answer: dict[str, Any]) -> None:
+        page, settings, fields, last = self.page, self.settings, self.settings.fields(), self.scene
         if len(changes) > MOST_CHANGES:
             answer["notices"].append(f"Only the first {MOST_CHANGES} settings were read.")
-        written = {read_text(name): read_text(value) for name, value in list(changes.items())[:MOST_CHANGES]}
-        if written.pop("upload", None) is not None:
-            self.upload = None
+        written = {_text(name): _text(value) for name, value in list(changes.items())[:MOST_CHANGES]}
+        if written.pop("defaults", None):
+            settings, upload = settings.replace(**{name: fields[name].default for name in fields if name != "seed"}), None
+        if page.of_file and "file" in written:  # a link names its file, but cannot carry it
+            upload = Upload(name, None) if (name := written.pop("file")) else None
+        if (held := self.upload) and upload is not held and not (upload and held == Upload(upload.name, None)):
+            settings = settings.replace(**{name: fields[name].default for name in page.of_file})
+        if (name := written.pop("restore", "")) in fields:
+            written[name] = as_text(self._last.get(name, fields[name].default))
+        settings, refused = page.settle(settings, written)
+        for message in refused:
+            answer["refused"] += [name for name in fields if re.match(rf"{public_name(name)}\b(?!-)", message)]
+            answer["notices"].append(_by_label(message, fields))
         try:
-            self.settings, refused = self.page.settle(self.settings, written)
-            answer["notices"] += refused
-            self._show(await work.set_scene(self.page, self.settings, self.upload, self.scene), answer)
-        except Exception:
-            if self.scene is None:  # a link that cannot be computed still gets a page
-                answer["notices"].append(
-                    "This link cannot be computed, so the plots show the default problem."
-                )
-                self._show(await work.set_scene(self.page, self.page.settings(), None, None), answer)
-            raise
-
-    def _show(self, scene: Scene, answer: dict[str, Any]) -> None:
-        last, self.scene = self.scene, scene
-        answer["query"] = exports.query_string(scene.settings)
+            scene = await work.set_scene(page, settings, upload, last)
+            if scene.still.view.fault and last and last.upload is upload and not last.still.view.fault:
+                raise InputError(scene.still.view.fault)
+            await work.draw(scene, scene.first, work.answers[page.slug])
+        except InputError as error:
+            before = self.settings.values()
+            names = [name for name, value in settings.values().items() if value != before[name] and name in written]
+            answer["refused"] += names if last else []
+            what = f"{upload.name} was not loaded. " if upload and upload is not held else ""
+            what = what or (f"{fields[names[0]].label} was not changed. " if last and len(names) == 1 else "")
+            raise InputError(what + _by_label(str(error), fields)) from None
+        self.scene, answer["loaded"] = scene, upload is not held
+        self._last |= {name: value for name, value in settings.values().items() if value}
         if last is None or last.run_key != scene.run_key:
-            self._restart(scene, answer, from_start=False)
+            self._restart(scene, from_start=False)
             self.playing = self.run is not None and not self.run.finished
 
-    def _restart(self, scene: Scene, answer: dict[str, Any], from_start: bool) -> None:
+    def _restart(self, scene: Scene, from_start: bool) -> None:
         self.progress = Progress.join(scene, scene.first, from_start) if scene.first else None
         self.run = scene.first if from_start or not self.progress else self.progress.run
-        answer["restarted"] = True
 
-    async def _control(self, action: str, answer: dict[str, Any]) -> None:
+    async def _control(self, action: str) -> None:
         if not (self.scene and self.run and self.progress):
             return
-        if action == "reset" or (action == "run" and self.run.spent):
-            self._restart(self.scene, answer, from_start=True)
-        elif action == "run" and self.run.finished:
-            self.run = self.run.extended()
-            self.progress = Progress(self.run)
+        playing = self._resume if action == "unshare" else action == "toggle" and not self.playing
+        self._resume = action == "share" and (self.playing or self._resume)
+        if action == "reset" or (playing and action == "toggle" and self.run.spent):
+            self._restart(self.scene, from_start=True)
+        elif playing and action == "toggle" and self.run.finished and self.progress.run.finished:
+            self.progress = Progress(self.progress.run.extended())
         elif action == "step" and not self.run.spent:
             step = work.frames.submit(self.run.advanced, self.run.stride, map, work.LONGEST_STEP)
-            self.run = await asyncio.wrap_future(step)
-            self.progress = Progress(self.run)
-        self.playing = action == "run"
-
-    def _recipe(self, scene: Scene) -> dict[str, str]:
-        steps, file = self.run.steps if self.run else None, scene.upload.name if scene.upload else ""
-        return {
-            "command": exports.command_line(self.page, scene.settings, scene.upload, self.run),
-            "python": self.page.python(scene.settings, steps, file),
-        }
-
-    async def _export(self, scene: Scene, kind: str, chart: str) -> dict[str, str]:
-        charts = (await work.draw(scene, self.run, work.answers[self.page.slug])).view.charts
-        chosen = {chart: charts[chart]} if chart in charts else charts
-        job = work.downloads.submit(
-            exports.export, kind, self.page, scene.settings, scene.upload, chosen, self.run
-        )
-        content = base64.b64encode(await asyncio.wrap_future(job)).decode()
-        return {"name": f"bk-{self.page.slug}.{kind}", "content": content}
-
-    async def _send_frame(self, pool: Any, **extra: Any) -> None:
-        drawing = await work.draw(self.scene, self.run, pool) if self.scene else None
-        self._sender.send(self.scene, drawing, status=run_status(self.run, self.playing), **extra)
-
-    def _stop_stream(self) -> None:
-        if self._stream:
-            self._stream.cancel()
-
-    async def _stream_guarded(self) -> None:
-        if failure := await self._guarded(self._stream_frames()):
-            self.playing = False
-            self._sender.send(None, None, notices=failure, status=run_status(self.run, False))
-
-    async def _stream_frames(self) -> None:
-        await asyncio.sleep(0.5 * FRAME_SECONDS)  # a slider that is still moving starts no work
-        while self.playing and self.progress:
-            await self._sender.has_room.wait()  # a stalled browser gets no frames and no computing
-            due = time.monotonic() + FRAME_SECONDS
-            await self._sample(self.progress, due)
+            self.progress = Progress(await asyncio.wrap_future(step))
             self.run = self.progress.run
-            self.playing = not self.run.finished
-            await self._send_frame(work.frames)
+        self.playing = playing
+        if not playing:  # The diagnostics of this very step, which are those that the command would print.
+            self.run = await asyncio.wrap_future(work.frames.submit(self.run.summarised))
+
+    async def _shrink(self) -> None:
+        """Close the band, slowly at first, where there is most to see."""
+        least, most = self.settings.fields()["epsilon"].bounds
+        epsilon = self.settings.epsilon if self.settings.epsilon > 100 * least else most
+        while self.shrinking:
+            epsilon = max(least, float(f"{epsilon * (0.88 if epsilon > 4e-3 else 0.7):.2g}"))
+            self.shrinking = epsilon > least
+            self._take({"action": "change", "changes": {"epsilon": epsilon}, "shrunk": True})
+            await asyncio.sleep(0.13)
+
+    async def _send_frame(self, answer: dict[str, Any] | None = None) -> None:
+        if not (scene := self.scene):
+            return
+        outcome = answer or {"action": "stream", "notices": [], "refused": []}
+        drawing = await self._guarded(work.draw(scene, self.run, work.answers[self.page.slug] if answer else work.frames), outcome)
+        if drawing is None:
+            self.playing, answer, drawing = False, outcome, self._drawn
+        if answer:
+            answer |= {"query": exports.query_string(scene), "upload": scene.upload and scene.upload.name}
+            answer["awaited"] = bool(scene.upload and scene.upload.content is None)
+            answer["paused"] = bool(self.run and not (self.playing or self._resume or self.run.finished))
+        self._drawn, self.sent = drawing, self.sent + 1
+        if self.sent - self._seen >= MOST_UNSEEN:
+            self._has_room.clear()
+        self.show(drawing, answer)
+
+    async def _stream(self) -> None:
+        await asyncio.sleep(0.5 * FRAME_SECONDS)  # a slider that is still moving starts no work
+        answer: dict[str, Any] = {"action": "stream", "notices": [], "refused": []}
+        while self.playing and self.progress:
+            await self._has_room.wait()  # a stalled or hidden browser gets no frames and no computing
+            due = time.monotonic() + FRAME_SECONDS
+            await self._guarded(self.progress.fill_frame(self.page.pace, self.speed, due), answer)
+            self.run = self.progress.run
+            self.playing = not (self.run.finished or answer["notices"])
+            await self._send_frame(answer if answer["notices"] else None)
             await asyncio.sleep(due - time.monotonic() if self.page.pace else 0.0)
 
-    async def _sample(self, progress: Progress, due: float) -> None:
-        """One frame's worth."""
-        while not progress.run.finished:
-            await progress.advance(self.page.pace, self.speed)
-            if self.page.pace:
-                return
-            if self.speed < 1.0:
-                await asyncio.sleep(3.0 * FRAME_SECONDS)
-            if work.crowded():  # one turn a frame, like the paced runs
-                await asyncio.sleep(due - time.monotonic())
-            if time.monotonic() > due - 0.02:
-                return
+
+def _text(value: Any) -> str:
+    """JSON can hold half of a surrogate pair, which cannot be written out again."""
+    return as_text(value).encode(errors="replace").decode()
+
+
+def _by_label(message: str, fields: dict[str, Any]) -> str:
+    """A message names a setting as a link does. On a page it goes by its label."""
+    labels = {public_name(name): field.label for name, field in fields.items()}
+    names = r"^[a-z-]+(?= must| has| cannot| takes|:)|(?<!-)\b[a-z]+-[a-z]+(?= \()"
+    return re.sub(names, lambda name: f"“{labels[name[0]]}”" if name[0] in labels else name[0], message)

@@ -2,9 +2,11 @@
 
 import asyncio
 import os
+import threading
 import time
 from collections.abc import Callable, Hashable, MutableMapping
 from concurrent.futures import ThreadPoolExecutor
+from contextvars import Context
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, TypeVar
@@ -13,11 +15,11 @@ from weakref import WeakKeyDictionary
 from cachetools import LRUCache, TTLCache
 
 from bkcore.sampling.run import Run
-from bkcore.settings.fields import Settings
 
-from ..charts.wire import Piece, pieces
+from ..markup import note
 from ..pages import SLUGS
-from ..pages.base import Page, Upload, View
+from ..pages.base import Page, Setup, Upload, View, unwanted
+from .plot import Rendered, render
 
 Result = TypeVar("Result")
 Memory = MutableMapping[Any, "Job"]
@@ -31,7 +33,7 @@ COHORT_SECONDS = 4.0  # a class that presses Reset within this time watches one 
 answers = {slug: ThreadPoolExecutor(CORES + 1, "answer") for slug in SLUGS}  # to changes
 frames = ThreadPoolExecutor(CORES, "frame")  # drawing, and the runs that are slowed for watching
 sampling = ThreadPoolExecutor(CORES, "sample")  # the runs that go flat out, in turns
-downloads = ThreadPoolExecutor(1, "download")
+_downloads = ThreadPoolExecutor(1, "download")
 _spread = ThreadPoolExecutor(CORES, "chain")  # one run's chains, when it has the machine to itself
 
 _problems: Memory = LRUCache(64)
@@ -45,21 +47,17 @@ _drawings: WeakKeyDictionary[Run, Memory] = WeakKeyDictionary()
 @dataclass(frozen=True, eq=False)
 class Drawing:
     view: View
-    charts: dict[str, list[Piece]]
+    charts: dict[str, Rendered]
 
     @classmethod
     def of(cls, view: View) -> "Drawing":
-        return cls(view, {name: pieces(chart) for name, chart in view.charts.items()})
+        return cls(view, {name: render(chart) for name, chart in view.charts.items()})
 
 
 @dataclass(frozen=True, eq=False)
-class Scene:
+class Scene(Setup):
     """A page under some settings, before any sampling."""
 
-    page: Page
-    settings: Settings
-    upload: Upload | None
-    problem: Any
     first: Run | None
     still: Drawing
 
@@ -71,29 +69,31 @@ class Scene:
 @dataclass
 class Job:
     result: "asyncio.Future[Any]"
-    cancel: Callable[[], bool]  # succeeds only while it is still queueing
+    unwanted: threading.Event
     waiting: int = 0
 
 
 async def once(memory: Memory, key: Hashable, pool: ThreadPoolExecutor, job: Callable[[], Result]) -> Result:
     """The job's result, computed only if it is neither remembered nor under way. Failures are forgotten."""
     if (shared := memory.get(key)) is None:
-        submitted = pool.submit(job)
-        shared = memory[key] = Job(asyncio.wrap_future(submitted), submitted.cancel)
+        context = Context()
+        context.run(unwanted.set, flag := threading.Event())
+        shared = memory[key] = Job(asyncio.wrap_future(pool.submit(context.run, job)), flag)
     shared.waiting += 1
     try:
         return await asyncio.shield(shared.result)
     except BaseException as error:
-        # Work that nobody waits for any more leaves the queue.
-        dropped = isinstance(error, Exception) or (shared.waiting == 1 and shared.cancel())
-        if dropped and memory.get(key) is shared:
-            del memory[key]
+        # Work that nobody waits for any more leaves the queue, or stops at its next stage.
+        if isinstance(error, Exception) or (shared.waiting == 1 and shared.result.cancel()):
+            shared.unwanted.set()
+            if memory.get(key) is shared:
+                del memory[key]
         raise
     finally:
         shared.waiting -= 1
 
 
-async def set_scene(page: Page, settings: Settings, upload: Upload | None, last: Scene | None) -> Scene:
+async def set_scene(page: Page, settings: Any, upload: Upload | None, last: Scene | None) -> Scene:
     """What comes from an upload is never put in a shared cache."""
 
     def prepare() -> tuple[Any, Run | None]:
@@ -103,6 +103,10 @@ async def set_scene(page: Page, settings: Settings, upload: Upload | None, last:
     def draw() -> Scene:
         return Scene(page, settings, upload, problem, first, Drawing.of(page.draw(settings, problem)))
 
+    if upload and upload.content is None:
+        wanted = f"This link was made with {upload.name}, which a link cannot carry. Upload it again in the settings"
+        view = View(texts={"finding": note(f"{wanted}, or press Remove there for the example.", "warning")})
+        return Scene(page, settings, upload, None, None, Drawing.of(view))
     run_key = (page.slug, page.run_key(settings), upload)
     if last and last.run_key == run_key:
         problem, first = last.problem, last.first
@@ -122,12 +126,12 @@ async def draw(scene: Scene, run: Run | None, pool: ThreadPoolExecutor) -> Drawi
     return await once(_drawings.setdefault(run, LRUCache(4)), scene.settings, pool, job)
 
 
-def crowded() -> bool:
-    return len(_active) > 4 * CORES
+async def download(job: Callable[..., Result], *arguments: Any) -> Result:
+    return await asyncio.wrap_future(_downloads.submit(job, *arguments))
 
 
 class Progress:
-    """The latest state of a run. It moves only while some visitor is waiting on `advance`."""
+    """The latest state of a run. It moves only while some visitor is waiting on `fill_frame`."""
 
     def __init__(self, run: Run, private: bool = True) -> None:
         self.run = run
@@ -143,11 +147,17 @@ class Progress:
         cohort = time.monotonic() // COHORT_SECONDS if restart else None
         return _shared_runs.setdefault((scene.run_key, cohort), cls(first))
 
-    async def advance(self, pace: int | None, speed: float) -> None:
-        """Take one short turn, or wait for the one under way. `pace` is that of `Page`."""
-        if self._turn is None:
-            self._turn = asyncio.create_task(self._take_turn(pace, speed))
-        await asyncio.shield(self._turn)
+    async def fill_frame(self, pace: int | None, speed: float, due: float) -> None:
+        """Take short turns, or wait for those under way, until a frame is due. `pace` is that of `Page`."""
+        while not self.run.finished:
+            self._turn = self._turn or asyncio.create_task(self._take_turn(pace, speed))
+            await asyncio.shield(self._turn)
+            if not pace and speed < 1.0:
+                await asyncio.sleep(0.3)
+            if not pace and len(_active) > 4 * CORES:  # in a crowd, one turn a frame, like the paced runs
+                await asyncio.sleep(due - time.monotonic())
+            if pace or time.monotonic() > due - 0.02:
+                return
 
     async def _take_turn(self, pace: int | None, speed: float) -> None:
         before, _active[id(self)] = self.run, None

@@ -1,10 +1,13 @@
 """What a page is: pure functions from settings, and from a run, to a view.
 
-The live runner, the downloads and the report all call these; a page knows nothing of any of them.
+Its Panel viewer, the downloads and the report all call these; a page knows nothing of any of them.
 Its prose and layout are the template ``static/pages/<slug>.html``.
 """
 
-from collections.abc import Hashable, Mapping
+import threading
+from collections.abc import Hashable, Mapping, Sequence
+from concurrent.futures import CancelledError
+from contextvars import ContextVar
 from dataclasses import dataclass, field
 from typing import Any, ClassVar
 
@@ -12,7 +15,15 @@ from bkcore.files.limits import UPLOAD, Limits
 from bkcore.sampling.run import Run
 from bkcore.settings.fields import Settings
 
-from ..charts.model import Chart
+from ..plots.elements import Chart
+
+unwanted: ContextVar[threading.Event | None] = ContextVar("unwanted", default=None)
+
+
+def stop_if_unwanted() -> None:
+    """Between the stages of slow work: give up if every visitor who asked for it has left."""
+    if (flag := unwanted.get()) and flag.is_set():
+        raise CancelledError
 
 
 @dataclass(frozen=True)
@@ -20,16 +31,26 @@ class Upload:
     """A visitor's file or pasted text. It lives in memory, for that visitor alone."""
 
     name: str
-    content: bytes = field(repr=False)
+    content: bytes | None = field(repr=False)  # None while a link waits for its file
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "name", self.name[:200].encode(errors="replace").decode())
+
+    @property
+    def size(self) -> int:
+        return len(self.content or b"")
 
 
 @dataclass(frozen=True)
 class Control:
-    """How a widget departs from its setting's declaration just now."""
+    """How a widget departs from its declaration just now. A button goes by its label."""
 
     hidden: bool = False
-    options: Mapping[Any, str] | None = None  # offer only these; it also fills a `select(name)`
+    options: Mapping[Any, str] | None = None  # offer only these; it also fills a `menu(name)`
     placeholder: str = ""  # what an automatic (None) value came to
+    value: Any = ...  # the option to show in place of the setting's
+    span: tuple[float, float] | None = None  # of the slider
+    pressed: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,13 +60,23 @@ class View:
     charts: Mapping[str, Chart] = field(default_factory=dict)
     texts: Mapping[str, str] = field(default_factory=dict)  # escaped, unless `Markup`
     controls: Mapping[str, Control] = field(default_factory=dict)
+    answers: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)  # buttons, and their changes
+    numbers: Sequence[Mapping[str, Any]] = ()  # rows for the CSV, besides a run's
+    fault: str = ""  # why there is no result; a change that causes one is refused
 
     def __or__(self, other: "View") -> "View":
-        return View(
-            {**self.charts, **other.charts},
-            {**self.texts, **other.texts},
-            {**self.controls, **other.controls},
-        )
+        merged = ({**getattr(self, name), **getattr(other, name)} for name in ("charts", "texts", "controls", "answers"))
+        return View(*merged, numbers=[*self.numbers, *other.numbers], fault=other.fault)  # type: ignore[misc]
+
+
+@dataclass(frozen=True, eq=False)
+class Setup:
+    """What a link, a command and every file are made from."""
+
+    page: "Page"
+    settings: Any
+    upload: Upload | None
+    problem: Any
 
 
 class Page:
@@ -60,9 +91,9 @@ class Page:
     command: ClassVar[str] = ""  # the command that repeats this page's run
     view_only: ClassVar[tuple[str, ...]] = ()  # settings that change the picture but not the run
     upload_limits: ClassVar[Limits] = UPLOAD
-    pace: ClassVar[int | None] = (
-        None  # strides of the run a frame, to slow a run for watching; None is flat out
-    )
+    of_file: ClassVar[tuple[str, ...]] = ()  # settings that describe an upload, and go when it does
+    tabulated: ClassVar[tuple[str, ...]] = ()  # charts whose curves are results, and so belong in the CSV
+    pace: ClassVar[int | None] = None  # strides a frame, to slow a run for watching; None is flat out
 
     def settle(self, settings: Any, changes: Mapping[str, str]) -> tuple[Any, list[str]]:
         """Apply what a link, a widget, a click or a button sent; list the values that were refused.
@@ -88,12 +119,24 @@ class Page:
         return View()
 
     def python(self, settings: Any, steps: int | None, file: str = "") -> str:
-        """Lines of Python that repeat the result. `steps` is None with no run; `file` names an upload."""
+        """Lines of Python that repeat the result. With no `steps`, a run goes to its end; `file` names an upload."""
         raise NotImplementedError
 
     def options(self, settings: Any) -> dict[str, Any]:
         """The settings that `command` must be given."""
         return settings.changes()
+
+    def linked(self, settings: Any) -> dict[str, Any]:
+        """The settings that a link must hold."""
+        return settings.changes()
+
+    def quantities(self, problem: Any) -> dict[str, Any]:
+        """Columns that describe a run's quantities in its files: a unit, and any place or bounds."""
+        return {"unit": "km/s"}
+
+    def automatic(self, problem: Any) -> dict[str, Any]:
+        """What each automatic setting came to."""
+        return {}
 
     def warm_up(self) -> list[Any]:
         """Settings that between them use every kernel that the page can need, to compile them at start."""
@@ -123,7 +166,6 @@ def python_call(module: str, settings: Settings, steps: int | None, file: str = 
         f"from {kind.__module__} import {kind.__name__}",
         "",
         f"problem = {module}.prepare({settings!r}{data})",
+        f"run = {module}.start(problem).completed(steps={steps})",
     ]
-    if steps is not None:
-        lines.append(f"run = {module}.start(problem).completed(steps={steps})")
     return "\n".join(lines)

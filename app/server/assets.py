@@ -6,16 +6,20 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
+import panel
 from bokeh.settings import settings as bokeh_settings
 
-from .templates import STATIC
+from ..templates import STATIC
 
-BOKEH = "js/bokeh.min.js"
+LIBRARIES = ("js/bokeh.min.js", "js/bokeh-widgets.min.js", "extensions/panel/panel.min.js")
+_PANEL = Path(panel.__file__).parent / "dist"
 _KINDS = {".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
 
 # An address is looked up here, and never made into a path.
 FILES = {path.relative_to(STATIC).as_posix(): path for path in STATIC.rglob("*") if path.suffix in _KINDS}
-FILES[BOKEH] = Path(bokeh_settings.bokehjs_path()) / BOKEH
+FILES |= {name: Path(bokeh_settings.bokehjs_path()) / name for name in LIBRARIES[:2]}
+FILES |= {f"extensions/panel/css/{path.name}": path for path in _PANEL.glob("css/*.css")}
+FILES[LIBRARIES[2]] = _PANEL / "panel.min.js"
 
 
 class Packed(NamedTuple):

@@ -8,6 +8,7 @@ import socket
 import sys
 from contextlib import suppress
 
+import panel as pn
 from bokeh.application.handlers import FunctionHandler
 from bokeh.server.server import BaseServer
 from bokeh.server.tornado import BokehTornado
@@ -52,7 +53,7 @@ async def _answer(
     warming = asyncio.create_task(_warm_scenes(pages.SLUGS if settings.warm else []))
     while not stop.is_set() and supervisor in (os.getpid(), os.getppid()):
         visitors.publish()
-        if visitors.full:
+        if visitors.spare <= 0:
             for connection in [each for each in visitors.inside if each.abandoned]:
                 connection.close(1001, "the place is needed")
         with suppress(TimeoutError):
@@ -67,6 +68,7 @@ async def _answer(
 
 
 def _start(settings: ServerSettings, sockets: list[socket.socket], visitors: Visitors) -> HTTPServer:
+    pn.config.browser_info = False  # it would be one more root
     application = BokehTornado(
         {"/session": Application(FunctionHandler(build_document))},
         websocket_max_message_size_bytes=LONGEST_MESSAGE,
@@ -77,7 +79,7 @@ def _start(settings: ServerSettings, sockets: list[socket.socket], visitors: Vis
     # Pings free the place of a laptop that was shut. An answer may have to wait behind a slow upload.
     application.settings.update(websocket_ping_interval=120, websocket_ping_timeout=120)
     application.transforms = []
-    application.add_handlers(".*", routes(settings.root, visitors, application._applications["/session"]))
+    application.add_handlers(".*", routes(settings.root, visitors, application.applications["/session"]))
     http = HTTPServer(application, max_body_size=1024, idle_connection_timeout=75, body_timeout=10)
     http.add_sockets(sockets)
     BaseServer(IOLoop.current(), application, http).start()
@@ -86,4 +88,5 @@ def _start(settings: ServerSettings, sockets: list[socket.socket], visitors: Vis
 
 async def _warm_scenes(slugs: list[str]) -> None:
     for page in map(pages.load, slugs):
-        await work.set_scene(page, page.settings(), None, None)
+        scene = await work.set_scene(page, page.settings(), None, None)
+        await work.draw(scene, scene.first, work.frames)

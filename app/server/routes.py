@@ -2,21 +2,26 @@
 
 import random
 import re
+import secrets
 from typing import Any
 from urllib.parse import urlencode
 
+from bokeh.util.token import generate_jwt_token, generate_session_id
 from tornado.web import HTTPError, RequestHandler
 
 from bkcore import __version__
 from bkcore.settings.fields import as_text
 
-from .. import pages
-from . import assets, templates
-from .session import Socket, new_token
-from .visitors import Visitors
+from .. import pages, templates
+from . import assets
+from .session import Socket
+from .visitors import COOKIE, Visitors, guest_of
 
-# BokehJS needs inline styles. Nothing may be fetched from, or sent to, another origin.
-_POLICY = "default-src 'self'; img-src 'self' data: blob:; style-src 'self' 'unsafe-inline'; base-uri 'none'"
+# BokehJS needs inline styles, and Panel loads a component's script as a blob. No other origin may be asked.
+_POLICY = (
+    "default-src 'self'; script-src 'self' blob:; img-src 'self' data: blob:; "
+    "style-src 'self' 'unsafe-inline'; base-uri 'none'"
+)
 
 
 class Route(RequestHandler):
@@ -50,24 +55,20 @@ class Route(RequestHandler):
         else:
             self.write(packed.plain)
 
-    def refuse_if_full(self) -> None:
-        if self.visitors.full:
+    def refuse_if_full(self, in_use: bool) -> None:
+        if self.visitors.spare <= 0 and not len(self.visitors.places_of(guest_of(self), in_use)):
             raise HTTPError(503)
 
     def write_error(self, status_code: int, **_: Any) -> None:
+        title, text, seconds = "No such page", "There is nothing at this address.", 0
         if status_code == 503:
             seconds = random.randint(4, 8)  # so that a waiting class does not all knock at once
             self.set_header("Retry-After", seconds)
+            title = "The room is full"
             text = "Every place is taken just now. This page tries again by itself, and keeps your settings."
-            self.write(templates.render_notice("The room is full", text, self.root, seconds))
         elif status_code >= 500:
-            self.write(
-                templates.render_notice("Something failed", "The fault is in the server’s log.", self.root)
-            )
-        else:
-            self.write(
-                templates.render_notice("No such page", "There is nothing at this address.", self.root)
-            )
+            title, text = "Something failed", "The fault is in the server’s log."
+        self.write(templates.render_notice(title, text, self.root, seconds))
 
 
 class Overview(Route):
@@ -84,8 +85,8 @@ class PageRoute(Route):
         if slash:  # a page's links are relative to the folder that it is in
             self.redirect(f"{self.root}{slug}?{self.request.query}")
             return
-        self.refuse_if_full()
-        self.send(assets.packed_page(templates.render_page(slug)))
+        self.refuse_if_full(in_use=True)  # a browser lets go of one page only once it has the next
+        self.send(assets.packed_page(templates.layout(slug).html))
 
 
 class LessonStep(Route):
@@ -105,9 +106,11 @@ class Ticket(Route):
     """The token that opens a session. It reserves nothing."""
 
     def get(self, *_: str) -> None:
-        self.refuse_if_full()
+        self.refuse_if_full(in_use=False)
+        if not guest_of(self):
+            self.set_cookie(COOKIE, secrets.token_hex(6), path=self.root, httponly=True, samesite="Lax")
         self.set_header("Cache-Control", "no-store")
-        self.write({"token": new_token()})
+        self.write({"token": generate_jwt_token(generate_session_id())})
 
 
 class Health(Route):

@@ -1,66 +1,86 @@
-"""A visitor's Panel session: one model, whose two properties carry requests in and frames out.
-
-Bokeh opens the session and sends its document. The patches after that are read and written here, on
-the event loop: Bokeh would apply whatever a client sent, and takes several turns of threads for each.
-"""
+"""A visitor's Panel session, on Bokeh's own websocket, with the limits that a public server needs."""
 
 import asyncio
-import json
 import logging
 import time
-from contextlib import suppress
-from typing import Any
+from typing import Any, ClassVar
+from weakref import WeakValueDictionary
 
-import param
 from bokeh.document import Document
+from bokeh.models import FileInput, TextAreaInput
+from bokeh.server.protocol_handler import ProtocolHandler
 from bokeh.server.views.ws import WSHandler
 from bokeh.util.token import generate_jwt_token, generate_session_id
-from panel.io.datamodel import create_linked_datamodel
-from tornado.iostream import StreamBufferFullError
 from tornado.web import HTTPError
-from tornado.websocket import WebSocketClosedError, WebSocketHandler
+from tornado.websocket import WebSocketHandler
 
 from bkcore.files.limits import MEGABYTE, UPLOAD
 
-from ..live.requests import MALFORMED, read_json
+from .. import pages
+from ..live.viewer import PageViewer
 from ..live.visit import Visit
-from .visitors import Visitors
+from .visitors import Visitors, guest_of
 
 log = logging.getLogger(__name__)
 
 LONGEST_MESSAGE = UPLOAD.bytes * 4 // 3 + 100_000  # an upload travels as base64
+LONGEST_VALUE = 100_000  # characters of anything but a file
+MOST_VALUES = 20_000  # in one message; parsed, each takes some thirty times its length
 MOST_UNSENT = 64 * MEGABYTE  # room for the largest download
-MESSAGES_A_SECOND = 200
+FRAGMENTS_A_SECOND = 600  # a message has three
 ABANDONED_SECONDS = 300.0
+_INPUTS = ("value", "value_input", "value_throttled", "active", "filename", "mime_type")
 
-
-class Link(param.Parameterized):
-    request = param.String(doc="JSON from the browser")
-    frame = param.String(doc="JSON for the browser")
+_visits: WeakValueDictionary[str, Visit] = WeakValueDictionary()  # by session
 
 
 def build_document(document: Document) -> None:
-    document.add_root(create_linked_datamodel(Link()))
+    """The page's parts are roots, in the order of its template's slots."""
+    document.config.update(reconnect_session=False, notify_connection_status=False)  # the page sees to both
+    if document.session_context and (visit := _visits.get(document.session_context.id)):
+        with document.models.freeze():
+            for part in PageViewer(visit, stylesheet="static/styles/base.css").parts:
+                part.server_doc(document, location=False)
 
 
-def new_token() -> str:
-    return generate_jwt_token(generate_session_id())
+class Guard(ProtocolHandler):
+    """Bokeh would apply whatever a client sent. This lets through only what widgets send."""
+
+    allowed: ClassVar = ("PULL-DOC-REQ", "PATCH-DOC")
+    pulled = False
+
+    async def handle(self, message: Any, connection: Any) -> Any:
+        if message.msgtype != self.allowed[self.pulled]:
+            raise ValueError("not a message of this application")  # Bokeh then closes the connection
+        if self.pulled:
+            document = connection.session.document
+            message.content = {"events": [each for each in message.content["events"] if _is_input(each, document)]}
+        self.pulled = True
+        return await super().handle(message, connection)
+
+
+def _is_input(event: Any, document: Document) -> bool:
+    if event["kind"] == "MessageSent":
+        return len(written := str(event)) < LONGEST_VALUE and "'type': 'object'" not in written  # a new model
+    if event["kind"] != "ModelChanged" or event["attr"] not in _INPUTS or isinstance(event["new"], dict | list):
+        return False
+    holds_file = isinstance(document.get_model_by_id(event["model"]["id"]), FileInput | TextAreaInput)
+    return (holds_file and event["attr"].startswith("value")) or len(str(event["new"])) < LONGEST_VALUE
 
 
 class Socket(WSHandler):
-    """Bokeh's websocket, with a limit on visitors, and a visit that ends the moment that it closes."""
+    """Takes one of the server's places, and ends its visit the moment that it closes."""
 
     def initialize(self, visitors: Visitors, **context: Any) -> None:  # type: ignore[override]
-        self.visitors = visitors
-        self.visit: Visit | None = None
-        self._fragments: list[str] = []
-        self._heard = self._rested = time.monotonic()
+        self.visitors, self.guard, self.guest = visitors, Guard(), guest_of(self)
+        slug = self.get_query_arguments("page")[:1]
+        self.visit = Visit(pages.load(slug[0] if slug and slug[0] in pages.SLUGS else pages.SLUGS[0]))
+        self.heard = self.rested = time.monotonic()
 
     @property
     def abandoned(self) -> bool:
-        """Long hidden, or never used. Such a page reconnects when it is next looked at."""
-        watched = self.visit and self.visit.scene and self.visit.visible
-        return not watched and time.monotonic() - self._heard > ABANDONED_SECONDS
+        """A page that is looked at sends a pulse. Any other reconnects when it next is."""
+        return time.monotonic() - self.heard > ABANDONED_SECONDS
 
     def check_origin(self, origin: str) -> bool:
         """The page must come from the host and port that it connects to, whatever they are called."""
@@ -68,7 +88,8 @@ class Socket(WSHandler):
 
     def select_subprotocol(self, subprotocols: list[str]) -> str | None:
         """The server names the session, whatever the client's token says, so none can be shared."""
-        return super().select_subprotocol(["bokeh", new_token()])
+        _visits[session := generate_session_id()] = self.visit
+        return super().select_subprotocol(["bokeh", generate_jwt_token(session)])
 
     async def get(self, *args: Any, **kwargs: Any) -> None:
         """Lasts as long as the connection, so that the place is given back however that ends."""
@@ -77,76 +98,36 @@ class Socket(WSHandler):
         try:
             await super().get(*args, **kwargs)
         finally:
-            self.visitors.release(self)
             if self.ws_connection and self.ws_connection.stream:
                 self.ws_connection.stream.close()
             self.on_close()
 
-    async def _async_open(self, token: str) -> None:
+    def open(self) -> None:
         if self.ws_connection and self.ws_connection.stream:
             self.ws_connection.stream.max_write_buffer_size = MOST_UNSENT
-            self.set_nodelay(True)
-            await super()._async_open(token)
-        if self not in self.visitors.inside:
-            self.on_close()  # it closed while the session was being made
+        self.set_nodelay(True)
+        log.info("opened /%s; %d inside", self.visit.page.slug, self.visitors.count)
+        super().open()
+
+    async def send_message(self, message: Any) -> None:
+        if self.visit.closed:  # perhaps while its session was being made
+            return self.on_close()
+        return await super().send_message(message)
 
     async def on_message(self, message: str | bytes) -> None:
-        """A Bokeh message is three fragments: header, metadata and content."""
-        try:
-            if not isinstance(message, str) or (len(self._fragments) < 2 and len(message) > 1000):
-                raise ValueError
-            self._fragments.append(message)
-            if len(self._fragments) == 3:
-                fragments, self._fragments = self._fragments, []
-                await self._take(fragments)
-                await self._rest(1 + len(message) // 100_000)
-        except MALFORMED:
-            self._fragments = []
-            self.close(1008, "not a message of this application")
-
-    async def _take(self, fragments: list[str]) -> None:
-        kind, content = read_json(fragments[0])["msgtype"], read_json(fragments[2])
-        if kind == "PATCH-DOC" and self.visit:
-            for event in content["events"]:
-                if event.get("attr") == "request":
-                    self.visit.receive(event["new"])
-        elif kind == "PULL-DOC-REQ" and self.connection and not self.visit:
-            self._model = {"id": self.connection.session.document.roots[0].id}
-            self.visit = Visit.for_slug(self.get_argument("page", ""), self._send)
-            log.info("opened /%s; %d inside", self.visit.page.slug, self.visitors.count)
-            for fragment in (fragments[0], "{}", "{}"):
-                await super().on_message(fragment)
-        else:
-            raise ValueError
-
-    async def _rest(self, messages: int) -> None:
-        """Stop reading from a client that is over a second ahead of its allowance."""
-        self._heard = now = time.monotonic()
-        self._rested = max(self._rested, now - 1.0) + messages / MESSAGES_A_SECOND
-        if self._rested > now:
-            await asyncio.sleep(self._rested - now)
-
-    def _send(self, frame: str) -> None:
-        event = {"kind": "ModelChanged", "model": self._model, "attr": "frame", "new": frame}
-        fragments = '{"msgid":"frame","msgtype":"PATCH-DOC"}', "{}", json.dumps({"events": [event]})
-        try:
-            for fragment in fragments:
-                WebSocketHandler.write_message(self, fragment).add_done_callback(_ignore_closure)
-        except (WebSocketClosedError, StreamBufferFullError):
-            if self.ws_connection and self.ws_connection.stream:
-                self.ws_connection.stream.close()
+        if not (isinstance(message, str) and self.connection) or sum(map(message.count, ",[{")) > MOST_VALUES:
+            return self.close(1008, "not a message of this application")
+        self.handler = self.guard
+        await super().on_message(message)
+        # Stop reading from a client that is over a second ahead of its allowance.
+        self.heard = now = time.monotonic()
+        self.rested = max(self.rested, now - 1.0) + (1 + len(message) // 30_000) / FRAGMENTS_A_SECOND
+        return await asyncio.sleep(self.rested - now) if self.rested > now else None
 
     def on_close(self) -> None:
-        self.visitors.release(self)
-        if self.visit:
-            log.info("closed /%s; %d inside", self.visit.page.slug, self.visitors.count)
-            self.visit.close()
-            self.visit = None
+        self.visitors.release(self, keep=not self.abandoned)
         if self.connection:
+            log.info("closed /%s; %d inside", self.visit.page.slug, self.visitors.count)
             self.application.client_lost(self.connection)
-            self.connection = None
-
-
-def _ignore_closure(written: "asyncio.Future[None]") -> None:
-    with suppress(WebSocketClosedError, asyncio.CancelledError):
-        written.result()
+        self.connection = None
+        self.visit.close()

@@ -1,53 +1,71 @@
 """Who is inside, counted over all workers."""
 
+import math
 import mmap
-from typing import TYPE_CHECKING
+import re
+import time
+from typing import Any
 
 import numpy as np
 
-if TYPE_CHECKING:
-    from .session import Socket
+COOKIE = "bk_place"
+KEPT_SECONDS = 10.0  # for a visitor who reloads, or goes to another page
+
+
+def guest_of(handler: Any) -> int:
+    """The random number by which a browser claims its place; 0 if it has none."""
+    cookie = handler.get_cookie(COOKIE, "")
+    return int(cookie, 16) if re.fullmatch("[0-9a-f]{12}", cookie) else 0
 
 
 class Visitors:
     """The open connections. A page that was only fetched, as by a crawler, takes no place.
 
-    Each worker writes its own row of a table in shared memory. There is no lock for a killed one to hold.
+    Each worker has a row of places in shared memory. There is no lock for a killed one to hold.
     """
 
     def __init__(self, most: int, workers: int) -> None:
         self.most, self.worker = most, 0
-        self.inside: set[Socket] = set()  # this worker's
-        self._table = np.frombuffer(mmap.mmap(-1, 16 * workers), np.int64).reshape(workers, 2)
+        self.inside: dict[Any, int] = {}  # this worker's sockets, and their places
+        shared = np.frombuffer(mmap.mmap(-1, 24 * workers * most)).reshape(3, workers, most)
+        self._guests, self._until, self._running = shared  # an open connection's place is taken for ever
 
     @property
     def count(self) -> int:
-        return int(self._table[:, 0].sum())
+        return int(np.isinf(self._until).sum())
 
     @property
-    def full(self) -> bool:
-        return self.count >= self.most
+    def spare(self) -> int:
+        return self.most - int((self._until > time.monotonic()).sum())
 
-    def admit(self, socket: "Socket") -> bool:
+    def places_of(self, guest: int, in_use: bool) -> Any:
+        """Those that are kept for a browser and, with `in_use`, those that it has open."""
+        own = (self._guests == (guest or -1)) & (self._until > time.monotonic())
+        return np.argwhere(own & (in_use | np.isfinite(self._until)))
+
+    def admit(self, socket: Any) -> bool:
+        for kept in self.places_of(socket.guest, in_use=False)[:1]:
+            self._until[tuple(kept)] = 0
         # Taking the place before counting keeps two workers from both giving away the last one.
-        self.inside.add(socket)
-        self.publish()
-        if self.count > self.most:
-            self.release(socket)
+        for place in np.flatnonzero(self._until[self.worker] <= time.monotonic())[:1]:
+            self.inside[socket] = place
+            self._guests[self.worker, place], self._until[self.worker, place] = socket.guest, math.inf
+        if self.spare < 0:
+            self.release(socket, keep=False)
         return socket in self.inside
 
-    def release(self, socket: "Socket") -> None:
-        self.inside.discard(socket)
-        self.publish()
+    def release(self, socket: Any, keep: bool) -> None:
+        if socket in self.inside:
+            until = time.monotonic() + KEPT_SECONDS if keep and socket.guest else 0
+            self._until[self.worker, self.inside.pop(socket)] = until
 
     def publish(self) -> None:
-        running = sum(bool(each.visit and each.visit.streaming) for each in self.inside)
-        self._table[self.worker] = len(self.inside), running
+        self._running[self.worker, 0] = sum(each.visit.streaming for each in self.inside)
 
     def forget(self, worker: int) -> None:
-        self._table[worker] = 0
+        self._until[worker] = self._running[worker] = 0
 
     def load(self) -> dict[str, int]:
         self.publish()
-        count, running = self._table.sum(axis=0).tolist()
-        return {"visitors": count, "running": running, "max_visitors": self.most, "workers": len(self._table)}
+        counts = {"visitors": self.count, "running": int(self._running.sum())}
+        return counts | {"max_visitors": self.most, "workers": len(self._until)}

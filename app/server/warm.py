@@ -48,14 +48,16 @@ def load() -> None:
     """Load all that a first visit needs. It starts no thread, so that workers can be forked afterwards."""
     from arviz_stats.base import array_stats  # noqa: F401
 
-    from . import assets, templates
+    from .. import templates
+    from . import assets
 
     # The other pages' kernels are loaded with their scenes, once the server is answering.
     exercise(pages.SLUGS[0], pages.load(pages.SLUGS[0]).settings())
     for slug in pages.SLUGS:
-        assets.packed_page(templates.render_page(slug))
+        assets.packed_page(templates.layout(slug).html)
     assets.packed_page(templates.render_overview())
-    assets.packed_file(assets.BOKEH)
+    for name in assets.LIBRARIES:
+        assets.packed_file(name)
 
 
 def exercise(slug: str, settings: object) -> None:

@@ -1,16 +1,62 @@
 """Writing results, with what is needed to make them again."""
 
 import csv
-import io
 import json
-from collections.abc import Iterable, Sequence
+import re
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
+import numpy as np
+import pandas as pd
+import xarray as xr
+
 from .. import __version__
+from ..comparison import divergences, shifts
 from ..sampling.run import Run
 from ..settings.fields import Settings
 
-FORMAT = 1
+FORMAT = 2
+COLUMNS = ("case", "quantity", "statistic", "value", "error", "unit")
+
+
+def row(
+    case: str, quantity: str, statistic: str, value: Any, unit: str = "", error: Any = None, **more: Any
+) -> dict[str, Any]:
+    """One number of a results table. `case` is a parametrisation, or whatever else is being compared."""
+    return dict(zip(COLUMNS, (case, quantity, statistic, value, error, unit), strict=True)) | more
+
+
+def run_rows(run: Run, quantities: Mapping[str, Any], compared: bool = True) -> Iterator[dict[str, Any]]:
+    """A run's results so far. `quantities` has "unit" and other columns, each a value or one a quantity.
+
+    `compared` posteriors share a likelihood and their quantities, so each has a shift from the first.
+    """
+    tempered = any(each.log_evidence is not None for each in run.summaries.values())
+    moved, apart = (shifts(run), divergences(run)) if compared and tempered else ({}, {})
+    for case, summary in run.summaries.items():
+        chains, size = run.chains[case], summary.mean.size
+        about = _described(quantities, chains.target.names, case).to_dict("records")
+        lower, median, upper = np.quantile(chains.pooled[:, :size], [0.05, 0.5, 0.95], axis=0)
+        found = {"mean": (summary.mean, summary.mcse), "sd": (summary.sd, None), "median": (median, None)}
+        found |= {"5 % quantile": (lower, None), "95 % quantile": (upper, None)}
+        found |= {"shift of the mean": (moved[case].value, moved[case].error)} if case in moved else {}
+        for index, quantity in enumerate(chains.target.names[:size]):
+            for statistic, (values, errors) in found.items():
+                error = None if errors is None else errors[index]
+                yield row(case, quantity, statistic, values[index], error=error, **about[index])
+        yield row(case, "all", "effective samples", summary.ess)
+        yield row(case, "all", "R-hat", summary.rhat)
+        if tempered:
+            yield row(case, "all", "log evidence", summary.log_evidence, "nats", summary.log_evidence_error)
+        if case in apart:
+            yield row(case, "all", "joint KL divergence", apart[case].value, "nats", apart[case].error)
+
+
+def _described(quantities: Mapping[str, Any], names: tuple[str, ...], case: str) -> Any:
+    """Where cases differ in their quantities, "cases" holds each one's own columns."""
+    columns = {**quantities, **quantities.get("cases", {}).get(case, {})}
+    columns.pop("cases", None)
+    return pd.DataFrame(columns, index=list(names))
 
 
 def provenance(settings: Settings, run: Run | None) -> dict[str, Any]:
@@ -25,15 +71,14 @@ def provenance(settings: Settings, run: Run | None) -> dict[str, Any]:
     )
 
 
-def csv_bytes(header: Sequence[str], rows: Iterable[Sequence[object]], facts: dict[str, Any]) -> bytes:
-    """A table under one comment line of JSON. The byte-order mark tells a spreadsheet that it is UTF-8."""
-    out = io.StringIO()
-    writer = csv.writer(out)
-    writer.writerow([f"# {json.dumps(facts)}"])
-    writer.writerows(
-        [_as_text(cell) if isinstance(cell, str) else cell for cell in row] for row in (header, *rows)
-    )
-    return out.getvalue().encode("utf-8-sig")
+def csv_bytes(rows: Iterable[Mapping[str, Any]], facts: dict[str, Any]) -> bytes:
+    """A tidy table under one comment line of JSON. The byte-order mark tells a spreadsheet that it is UTF-8."""
+    table = pd.DataFrame(list(rows)).map(lambda cell: _as_text(cell) if isinstance(cell, str) else cell)
+    # A spreadsheet splits the comment into cells too, and none of those may start a formula.
+    comment = re.sub(r"([,;]\s*)([=+@-])", lambda sign: f"{sign[1]}\\u{ord(sign[2]):04x}", json.dumps(facts))
+    # Text is quoted, so that a # in a name starts no comment.
+    text = table.to_csv(index=False, quoting=csv.QUOTE_NONNUMERIC, lineterminator="\n")
+    return f"# {comment}\n{text}".encode("utf-8-sig")
 
 
 def _as_text(cell: str) -> str:
@@ -41,10 +86,18 @@ def _as_text(cell: str) -> str:
     return f"'{cell}" if cell.lstrip().startswith(("=", "+", "-", "@")) else cell
 
 
-def netcdf_bytes(run: Run, facts: dict[str, Any]) -> bytes:
-    """The draws in ArviZ's layout: in the group "posterior", a variable for each parametrisation."""
+def netcdf_bytes(run: Run, facts: dict[str, Any], quantities: Mapping[str, Any] | None = None) -> bytes:
+    """The draws in ArviZ's layout: in the group "posterior", a variable for each parametrisation.
+
+    The group "constant_data" has `quantities`, as in `run_rows`, for each of those variables.
+    """
     draws = run.posterior()
     draws.attrs.update(inference_library="bk-explorer", inference_library_version=__version__)
     draws.attrs["provenance"] = json.dumps(facts)
-    group = "warmup_posterior" if run.warming_up else "posterior"
-    return bytes(draws.to_netcdf(group=group, engine="h5netcdf"))
+    constants = xr.Dataset()
+    for (case, chains), name in zip(run.chains.items(), draws.data_vars, strict=True):
+        for column, values in _described(quantities or {}, chains.target.names, case).items():
+            along = {f"{name}_quantity": list(chains.target.names)}
+            constants[f"{name}_{column}"] = xr.DataArray(np.array(values.tolist()), along)
+    groups = {"warmup_posterior" if run.warming_up else "posterior": draws, "constant_data": constants}
+    return bytes(xr.DataTree.from_dict(groups).to_netcdf(engine="h5netcdf"))

@@ -29,6 +29,15 @@ COLOURS = {name: look[:2] for name, look in _LOOKS.items()} | {
     "accent": ("#c4262e", "#ff7b7b"),
     "white": ("#ffffff", "#ffffff"),  # these two are for marks over an image
     "black": ("#111111", "#111111"),
+    "paper": ("#fcfbf8", "#12161d"),  # the rest are the pages' own
+    "card": ("#ffffff", "#1a202a"),
+    "wash": ("#f2f0ea", "#202733"),
+    "rule": ("#e0ddd4", "#313947"),
+    "edge": ("#c5c2b8", "#465063"),
+    "quiet": ("#565f6e", "#a6afbd"),
+    "link": ("#0a5e96", "#7cc4f2"),
+    "good": ("#17663f", "#6fdba6"),
+    "warning": ("#8a4b00", "#ffc06b"),
 }
 
 # name: lengths on and off, in pixels
@@ -42,13 +51,15 @@ DASHES: dict[str, tuple[int, ...]] = {
 }
 OWN_DASH = {name: look[2] for name, look in _LOOKS.items()}
 
-# name: Matplotlib's name. "density" fades into the page, so that lines read on it in either theme.
-MAPS = {"viridis": "viridis", "magma": "magma", "cividis": "cividis", "diverging": "RdBu_r", "density": ""}
-
 
 @cache
 def colour_map(name: str) -> list[str]:
-    """255 colours as #rrggbbaa, from the lower limit to the upper."""
-    if not MAPS[name]:
-        return [f"#64748f{round(0.75 * level):02x}" for level in range(255)]
-    return [to_hex(colormaps[MAPS[name]](level / 254), keep_alpha=True) for level in range(255)]
+    """Matplotlib's map of that name, or "density", which fades into the page so that lines read on it."""
+    if name == "density":
+        return [f"#64748f{round(1.5 * level):02x}" for level in range(128)]
+    first = 40 if name == "magma" else 0  # it starts from black, which looks like a failure
+    return [to_hex(colormaps[name](level)) for level in range(first, 256, 2)]
+
+
+def css_variables(dark: bool) -> str:
+    return "".join(f"--{name}:{both[dark]};" for name, both in COLOURS.items())

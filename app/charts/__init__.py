@@ -1,1 +1,0 @@
-"""Charts as plain data, and the ways to draw them."""

@@ -1,0 +1,77 @@
+"""Panel widgets, made from a setting's declaration."""
+
+import math
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
+
+import panel as pn
+
+from bkcore.settings.fields import Settings, as_text, kind_of, options_of
+
+from ..pages.base import Control
+
+
+class Field(pn.viewable.Viewer):
+    """A choice or a flag is linked to `settings`. What is typed goes to `change`, which may refuse it.
+
+    `form` is "menu" or "box" where the setting's own kind of widget does not suit.
+    """
+
+    def __init__(
+        self, settings: Settings, name: str, form: str, change: Callable[[str, Any], None], **look: Any
+    ) -> None:
+        super().__init__()
+        self.setting, self.declared, self._change = name, settings.fields()[name], change
+        kind, unit = kind_of(self.declared), self.declared.metadata["unit"]
+        label = self.declared.label + (f" ({unit})" if unit else "")
+        self.slider: Any = None
+        if kind in ("Selector", "Boolean") and not form:
+            maker = pn.widgets.Select if kind == "Selector" else pn.widgets.Checkbox
+            self.widget: Any = maker.from_param(settings.param[name], description=None, **look)
+        else:
+            maker = pn.widgets.Select if form == "menu" else pn.widgets.TextInput
+            self.widget = maker(label=label, **look)
+            self.widget.param.watch(lambda event: change(name, event.new), "value")
+        self._classes = ["formula"] if kind == "String" else []
+        if kind in ("Number", "Integer") and not form:
+            self._classes, self._span = ["number"], self.declared.bounds
+            self.slider = pn.widgets.FloatSlider(show_value=False, tooltips=False, **look)
+            self.slider.param.watch(lambda event: change(name, self._slid(event.new)), "value")
+        self.widget.css_classes = self._classes
+        self.layout = pn.Column(self.widget, self.slider, **look) if self.slider else self.widget
+
+    def __panel__(self) -> Any:
+        return self.layout
+
+    def show(self, value: Any, control: Control, refused: bool) -> None:
+        self.layout.visible = not control.hidden
+        self.widget.css_classes = self._classes + ["refused"] * refused
+        if isinstance(self.widget, pn.widgets.Select):
+            automatic = {None: "Automatic"} if self.declared.default is None else {}
+            options = control.options or automatic | options_of(self.declared) or {value: value}
+            value = next(each for each in (control.value, value, *options) if each in options and each != ...)
+            self.widget.param.update(options={label: each for each, label in options.items()}, value=value)
+        elif isinstance(self.widget, pn.widgets.Checkbox):
+            self.widget.value = value
+        elif not (refused and self._classes == ["formula"] and self.widget.value_input == self.widget.value != ""):
+            # A refused formula stays for now, to be corrected.
+            text = as_text(value).removesuffix(".0") if isinstance(value, float) else as_text(value)
+            self.widget.param.update(value=text, placeholder=control.placeholder or "auto" * bool(self.slider))
+        if self.slider:
+            self._show_slider(control.placeholder if value is None else value, control.span)
+
+    def _show_slider(self, value: Any, span: tuple[float, float] | None) -> None:
+        self._span, log = span or self.declared.bounds, self.declared.metadata["log"]
+        start, end = map(math.log10, self._span) if log else self._span
+        step = (end - start) / 120 if log else 10.0 ** math.floor(math.log10((end - start) / 40))
+        self.slider.param.update(start=start, end=end, step=1 if kind_of(self.declared) == "Integer" else step)
+        with suppress(ValueError):  # an automatic value may have no number
+            if self._slid(self.slider.value) != (value := float(value)):  # or it would jump under the finger
+                self.slider.value = min(end, max(start, math.log10(value) if log else value))
+
+    def _slid(self, place: float) -> float:
+        lower, upper = self._span
+        figures = 2 if upper > 30 * lower else 3
+        value = float(f"{10 ** min(place, 99):.{figures}g}") if self.declared.metadata["log"] else round(place, 9)
+        return min(upper, max(lower, value))

@@ -1,0 +1,159 @@
+"""A page as a Panel viewer: widgets, plots and text, kept in step with a visit."""
+
+import json
+from collections.abc import Mapping
+from functools import partial
+from itertools import groupby
+from typing import Any
+
+import panel as pn
+import param
+from markupsafe import escape
+from panel.custom import JSComponent
+
+from bkcore.settings.fields import Settings
+
+from ..markup import note
+from ..pages.base import Control, Upload
+from ..plots.palette import css_variables
+from ..templates import Slot, layout, static_text
+from ..words.run_bar import run_bar
+from .fields import Field
+from .plot import LivePlot
+from .visit import SPEEDS, Visit
+from .work import Drawing
+
+
+class Messenger(JSComponent):
+    """Counts frames, which the browser acknowledges; and carries answers to the page's own script."""
+
+    count = param.Integer()
+    answer = param.String(doc="JSON: the link, the notices, and what Share asked for.")
+    busy = param.Boolean()
+    pulse = param.Integer(doc="Echoes the browser's, to show that the connection is alive.")
+    _esm = static_text("scripts/messenger.js")
+
+
+class PageViewer(pn.viewable.Viewer):
+    """`parts` fill the slots of the page's template. In a notebook or another app it lays them out itself."""
+
+    settings = param.ClassSelector(class_=Settings, doc="Those on screen. Set one, and the page follows.")
+
+    def __init__(self, visit: Visit, settings: Settings | None = None, stylesheet: str = "") -> None:
+        super().__init__(settings=(settings or visit.settings).replace())
+        self.visit, self._showing, self._started = visit, False, False
+        visit.show, visit.on_slow = self._show, lambda: setattr(self.messenger, "busy", True)
+        self._look = {"margin": 0, "stylesheets": [stylesheet or static_text("styles/base.css")]}
+        self._wide = self._look | {"sizing_mode": "stretch_width"}
+        self.messenger = Messenger(margin=0)
+        self.messenger.on_msg(self._hear)
+        self.slots = [(slot, self._build(slot)) for slot in layout(visit.page.slug).slots]
+        self.parts = [*(pn.panel(getattr(part, "layout", part)) for _, part in self.slots), self.messenger]
+        self._named = {(slot.kind, slot.name): part for slot, part in self.slots}
+        self._texts: dict[str, str | None] = {}
+        self._notices = pn.pane.HTML(disable_math=True, **self._wide)
+        for name in self.settings.fields():
+            self.settings.param.watch(lambda event: self._change(event.name, event.new), name)
+
+    def __panel__(self) -> pn.Row:
+        side, body = pn.Column(width=240, styles={"gap": "10px"}), pn.Column(self._notices, **self._wide)
+        placed = zip(self.slots, self.parts, strict=False)
+        for (aside, kind), found in groupby(placed, lambda each: (each[0][0].aside, each[0][0].kind)):
+            parts = [part for _, part in found]
+            row = pn.FlexBox(*parts, gap="10px", css_classes=[f"{kind}s"], **self._wide)
+            (side if aside else body).extend(parts if aside or kind == "text" else [row])
+        theme = f":host {{ {css_variables(False)} background: var(--paper); color: var(--ink); padding: 10px }}"
+        return pn.Row(*[side] * bool(side.objects), body, self.messenger, stylesheets=[theme], sizing_mode="stretch_width")
+
+    def _build(self, slot: Slot) -> Any:
+        part: Any
+        match slot.kind:
+            case "control":
+                return Field(self.settings, slot.name, slot.options["form"], self._change, **self._wide)
+            case "text":
+                return pn.pane.HTML(disable_math=True, css_classes=slot.css.split(), **self._wide)
+            case "chart":
+                (part := LivePlot(**self._wide)).on_msg(self._hear)
+            case "button":
+                part = self._button(slot.name, slot.options)
+            case "answers":
+                part = pn.FlexBox(gap="6px", **self._wide)
+            case "speed":
+                part = pn.widgets.Select(options=list(SPEEDS), value="Normal", **self._look)
+                part.param.watch(lambda event: self.visit.ask({"action": "speed", "speed": event.new}), "value")
+            case "paste":
+                part = pn.widgets.TextAreaInput(rows=5, max_length=self.visit.page.upload_limits.bytes, **self._wide)
+            case "upload":
+                part = pn.widgets.FileInput(**self._wide)
+                part.param.watch(self._upload, "value")
+        return part
+
+    def _button(self, label: str, request: Mapping[str, Any]) -> pn.widgets.Button:
+        return pn.widgets.Button(label=label, on_click=partial(self._press, request), **self._look)
+
+    def _press(self, request: Mapping[str, Any], _event: Any) -> None:
+        if request["action"] == "paste":
+            pasted = self._named["paste", "paste"].value.encode(errors="replace")
+            request = {"action": "upload", "upload": Upload("pasted.txt", pasted)}
+        self.visit.ask(dict(request))
+
+    def _upload(self, event: Any) -> None:
+        if event.obj.filename:
+            self.visit.ask({"action": "upload", "upload": Upload(str(event.obj.filename), event.new or b"")})
+            event.obj.clear()  # so that the same file can be chosen again
+
+    def _change(self, name: str, value: Any) -> None:
+        if not self._showing:
+            self.visit.ask({"action": "change", "changes": {name: value}})
+
+    def _hear(self, event: Any) -> None:
+        """Work starts at the browser's first word, on the event loop of whatever shows the page."""
+        if isinstance(event.data, dict):
+            if isinstance(pulse := event.data.get("pulse"), int):
+                self.messenger.pulse = pulse
+            self.visit.ask(event.data)
+            if not self._started:
+                self._started = True
+                pn.state.execute(self.visit.serve)
+
+    def _show(self, drawing: Drawing, answer: dict[str, Any] | None) -> None:
+        visit = self.visit
+        texts = {**drawing.view.texts, **run_bar(visit.run, visit.playing)}
+        with pn.io.hold():
+            if answer is not None:
+                self._show_settings(drawing, answer)
+                texts |= {"held": answer["upload"]} if answer["upload"] else {}
+            for (kind, name), part in self._named.items():
+                if kind == "chart":
+                    part.show(drawing.charts.get(name), afresh=answer is not None)
+                elif kind == "text" and (answer or name != "held"):
+                    if self._texts.get(name, "?") != (text := texts.get(name)):
+                        part.param.update(object=str(escape(text or "")), visible=text is not None)
+                    self._texts[name] = text
+            if (toggle := self._named.get(("button", "Run"))) and (toggle.label == "Pause") != visit.playing:
+                toggle.label = "Pause" if visit.playing else "Run"
+            self.messenger.param.update(count=visit.sent, **{"answer": json.dumps(answer), "busy": False} if answer else {})
+
+    def _show_settings(self, drawing: Drawing, answer: dict[str, Any]) -> None:
+        """Every widget is set from what was computed, unless a newer value of it is waiting."""
+        visit, view = self.visit, drawing.view
+        controls = {"Remove": Control(not answer["upload"]), "▶ Shrink": Control(pressed=visit.shrinking)}
+        controls |= view.controls
+        values = {name: value for name, value in visit.settings.values().items() if name not in visit.waiting}
+        self._showing = True
+        try:
+            for slot, part in self.slots:
+                control = controls.get(slot.name, Control())
+                if slot.kind == "control" and slot.name in values:
+                    part.show(values[slot.name], control, slot.name in answer["refused"])
+                elif slot.kind == "button":
+                    classes = slot.css.split() + ["pressed"] * control.pressed
+                    part.param.update(visible=not control.hidden, css_classes=classes)
+                elif slot.kind == "answers" and view.answers != getattr(self, "_answers", {}):
+                    self._answers = view.answers
+                    part[:] = [self._button(label, {"action": "change", "changes": each}) for label, each in view.answers.items()]
+            self.settings.param.update(**values)
+        finally:
+            self._showing = False
+        self._notices.object = "".join(note(each, "warning") for each in answer["notices"])
+        answer["hidden"] = [name for name, control in controls.items() if control.hidden] + ["run"] * (not visit.run)

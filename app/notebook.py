@@ -1,0 +1,89 @@
+"""`bkapp.plot` and `bkapp.view`: the charts and the pages, in a notebook or in another Panel app."""
+
+import sys
+from functools import cache
+from itertools import cycle
+from typing import Any
+
+import holoviews as hv
+import numpy as np
+import panel as pn
+
+from bkcore.bands.conditional import Conditional
+from bkcore.errors import InputError
+from bkcore.parametrisations import PARAMETRISATIONS
+from bkcore.problems.reweighting import Check
+from bkcore.sampling.run import Run
+from bkcore.settings.fields import as_text
+
+from . import pages
+from .live.viewer import PageViewer
+from .live.visit import Visit
+from .plots import check
+from .plots.densities import Compared, density_chart
+from .plots.elements import Axes, Chart, binned, dimension, round_up
+from .words.runs import marked
+
+_MOST_MARGINALS = 6
+
+
+def plot(result: Conditional | Run | Check) -> Any:
+    """A HoloViews object, styled for the current backend, of a conditional, a run or a check.
+
+    A run of up to six quantities gives each one's marginals; a larger one, their means and spreads.
+    """
+    if isinstance(result, Conditional):
+        typed = [Compared("As typed", "accent", result.typed)] if result.typed else []
+        charts = [density_chart(result, "velocity", typed)]
+    elif isinstance(result, Check):
+        colours = check.Colours("velocity", "slowness")
+        charts = [check.profile(result, colours), *([check.shift(result, colours)] if result.reliable else [])]
+    elif isinstance(result, Run):
+        charts = _run_charts(result)
+    else:
+        raise InputError(f"plot takes a conditional, a run or a check, not {type(result).__name__}.")
+    _load_extension()
+    overlays = [chart.overlay(hv.Store.current_backend) for chart in charts]
+    return overlays[0] if len(overlays) == 1 else hv.Layout(overlays).opts(shared_axes=False).cols(2)
+
+
+def view(page: str, **settings: Any) -> PageViewer:
+    """A live page as a Panel object, as in ``view("explore", epsilon=0.03)``. It runs once it is shown."""
+    if page not in pages.SLUGS:
+        raise InputError(f"There is no page called {page!r}. Choose from {', '.join(pages.SLUGS)}.")
+    visit, changes = Visit(pages.load(page)), {name: as_text(value) for name, value in settings.items()}
+    settled, refused = visit.page.settle(visit.settings, changes)
+    if refused:
+        raise InputError(" ".join(refused))
+    _load_extension()
+    if pn.state.curdoc and pn.state.curdoc.session_context:
+        pn.state.on_session_destroyed(lambda _: visit.close())
+    visit.ask({"action": "change", "changes": changes})
+    return PageViewer(visit, settled)
+
+
+@cache
+def _load_extension() -> None:
+    if "ipykernel" in sys.modules:
+        hv.extension(hv.Store.current_backend, logo=False)
+
+
+def _run_charts(run: Run) -> list[Chart]:
+    draws = {name: chains.pooled for name, chains in run.chains.items()}
+    if not all(map(len, draws.values())):
+        raise InputError("The run has no draws yet. Call completed() first.")
+    spare = cycle([name for name in PARAMETRISATIONS if name not in draws] or ["ink"])
+    colours = {name: name if name in PARAMETRISATIONS else next(spare) for name in draws}
+    if len(run.names) > _MOST_MARGINALS:
+        size = len(run.names)
+        found = {name: (colours[name], each.mean(axis=0)[:size], each.std(axis=0)[:size]) for name, each in draws.items()}
+        return [check.intervals(marked(run, "Mean ± one standard deviation"), run.names, found, "")]
+    charts = []
+    for index, quantity in enumerate(run.names):
+        span = np.quantile(np.concatenate([each[:, index] for each in draws.values()]), [0, 1])
+        bars = {name: binned(each[:, index], *span) for name, each in draws.items()}
+        top = round_up(max(heights.max() for heights, _ in bars.values()))
+        axes = Axes(dimension(quantity, "", *span), dimension("Posterior density", "", 0, top))
+        elements = [axes.histogram(*each, colours[name], name) for name, each in bars.items()]
+        charts.append(Chart(marked(run, f"Posterior of {quantity}"), axes, elements, ""))
+    return charts
