@@ -24,6 +24,7 @@ class Prior:
     variables: tuple[str, ...]
     free: tuple[str, ...]
     count: int  # of units
+    fills_cube = True
     notes: tuple[str, ...] = ()  # where the prior is not simply what was asked for
 
     def draw(self, generator: np.random.Generator, count: int) -> Array:

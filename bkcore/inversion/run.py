@@ -45,6 +45,10 @@ class Inversion:
         return self.likelihood.has_gradient
 
     @property
+    def fills_cube(self) -> bool:
+        return self.prior.fills_cube
+
+    @property
     def cost(self) -> float:
         return self.likelihood.cost + 0.07 * self.size
 
@@ -80,9 +84,9 @@ class InversionRun(TemperedRun):
     """The posterior under each parametrisation. The first is the one that the others are compared with."""
 
     def compare(self, credible: float = 0.9) -> "pd.DataFrame":
-        """A row for each parametrisation and quantity: its interval, and its shift with that shift's error."""
+        """A row for each parametrisation and quantity: its interval, and its shift with an error."""
         return comparison.shift_table(self, credible)
 
     def evidence(self) -> "pd.DataFrame":
-        """A row for each parametrisation: its log evidence and joint KL divergence, with their errors."""
+        """A row for each parametrisation: its log evidence and joint KL divergence, with errors."""
         return comparison.evidence_table(self)

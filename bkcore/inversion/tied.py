@@ -17,6 +17,8 @@ from .prior import Prior, for_each_unit
 class SurfacePrior(LatticePrior):
     """For any number of free variables, and for a relation that leaves its bounds and comes back."""
 
+    fills_cube = False
+
     def __init__(self, relation: Relation, coordinates: str, limits: Array) -> None:
         self.relation, self.coordinates = relation, coordinates
         self.variables, self.free = relation.variables, relation.free

@@ -53,6 +53,11 @@ def summarise_replicates(paths: Array, origins: Array, log_evidences: Array) -> 
     others = (len(origins) - members.sum(axis=1, keepdims=True)).clip(1)
     between = _jackknife(-(members @ (means - mean)) / others)
     mcse = np.maximum(between, means.std(axis=0, ddof=1) / np.sqrt(len(means)))
+    if half := paths.shape[1] // 2:
+        # All the replicates drift together while a peak that tempering left short is still filling.
+        changes = paths[:, -half:].mean(axis=1) - paths[:, :half].mean(axis=1)
+        drift = np.abs(changes.mean(axis=0)) - 2.0 * changes.std(axis=0, ddof=1) / np.sqrt(len(changes))
+        mcse = np.hypot(mcse, drift.clip(0.0))
     ess = float(np.min(np.divide(sd**2, mcse**2, out=np.zeros_like(sd), where=mcse > 0)))
     ess = min(ess, paths.shape[0] * paths.shape[1], 0.0 if others.min() == 1 else np.inf)
 

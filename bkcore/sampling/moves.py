@@ -7,6 +7,7 @@ where a uniform prior is a standard normal with no walls.
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,7 +15,7 @@ from scipy.special import ndtr, ndtri
 
 from ..arrays import Array
 from ..jit import kernel
-from .posterior import Posterior, Terms
+from .posterior import Path, Terms
 from .shapes import Gaussian, fit_bent
 
 MOST_LEAPFROGS = 24
@@ -47,6 +48,10 @@ class Guide:
     particles: Particles
     shapes: dict[Any, Any] = field(default_factory=dict)  # each is fitted when first asked for
 
+    @cached_property
+    def variances(self) -> Array:
+        return self.particles.cube.var(axis=0)
+
     def shape(self, fit: Callable[[Array], Any], in_probits: bool) -> Any:
         if (fit, in_probits) not in self.shapes:
             self.shapes[fit, in_probits] = fit(self.particles.place(in_probits))
@@ -56,7 +61,7 @@ class Guide:
 class Setting(NamedTuple):
     """All that a move is given besides its particles."""
 
-    posterior: Posterior
+    path: Path
     heat: float  # β
     guide: Guide
     step: float
@@ -95,7 +100,7 @@ def apply(move: Move, particles: Particles, setting: Setting) -> tuple[Particles
     if terms:
         log_prior[inside], log_likelihood[inside] = terms.log_prior[inside], terms.log_likelihood[inside]
     elif inside.any():
-        log_prior[inside], log_likelihood[inside] = setting.posterior.evaluate(cube[inside])[:2]
+        log_prior[inside], log_likelihood[inside] = setting.path.evaluate(cube[inside])[:2]
     if move.in_probits:
         log_ratio = log_ratio + _half_square(here) - _half_square(place)
     log_ratio += log_prior - particles.log_prior + setting.heat * (log_likelihood - particles.log_likelihood)
@@ -152,8 +157,8 @@ def hamiltonian(here: Array, setting: Setting) -> Proposal:
 
 
 MOVES = (
-    Move(crank_nicolson, True, 0.25, 3.0),
-    Move(crank_nicolson, False, 0.25, 3.0),
+    Move(crank_nicolson, True, 0.16, 3.0),
+    Move(crank_nicolson, False, 0.16, 3.0),
     Move(differential, True, 0.25, 1.0),
     Move(hamiltonian, True, 0.65, 1.0),
     Move(hamiltonian, False, 0.65, 1.0),
@@ -181,7 +186,7 @@ def _fit_mass(points: Array) -> Gaussian:
 def _force(place: Array, setting: Setting) -> tuple[Array, Terms]:
     """The gradient of the tempered log density at `place`, and the terms there."""
     cube = ndtr(place) if setting.in_probits else place
-    terms = setting.posterior.evaluate(np.nan_to_num(cube).clip(EDGE, 1.0 - EDGE), gradient=True)
+    terms = setting.path.evaluate(np.nan_to_num(cube).clip(EDGE, 1.0 - EDGE), gradient=True)
     assert terms.prior_gradient is not None and terms.likelihood_gradient is not None
     force = np.nan_to_num(terms.prior_gradient + setting.heat * terms.likelihood_gradient).clip(-1e30, 1e30)
     if setting.in_probits:

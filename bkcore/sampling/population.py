@@ -19,13 +19,15 @@ from ..errors import InputError
 from .chains import Mapper
 from .diagnostics import Summary, evidence_variance, summarise_replicates
 from .moves import EDGE, MOVES, Guide, Particles, Setting, apply
-from .posterior import Posterior
+from .posterior import Path, Posterior
 from .tempering import WIDEST_SPREAD, Pace, length_ahead, next_rise, relative_weights, resample
 from .tuning import Tuning
 
 REPLICATES = 16
-CAPACITY = 16_384  # draws kept; when they are full, every other stage's are dropped
+CAPACITY = 32_768  # draws kept; when they are full, every other stage's are dropped
 MIXING = 1.0  # a stage ends when correlation with its start has fallen to about exp(−MIXING)
+MEMORY = 0.45  # and that of the likelihood, as measured, to this
+LEAST_WORK = 20.0  # of a stage, over its spread: the few particles on a young, narrow peak need it
 BATCH_MICROSECONDS = 12_000.0  # of one half's move, so that a run can be stopped and shown often
 START_ATTEMPTS = 60
 
@@ -40,25 +42,27 @@ class Stage:
 
     guides: tuple[Guide, Guide]  # for each half of the particles, the other half as the stage began
     rise: float  # the last one of β; it sets the scale on which a change of likelihood counts
-    most_work: float  # evaluations for each particle, after which it ends unmixed
-    mixing: float = 0.0
+    limits: tuple[float, float]  # the least and the most evaluations for each particle
+    began: Array  # the particles' log likelihoods
+    mixing: float = 0.0  # summed over the moves
+    memory: float = 1.0  # the likelihood's correlation with `began`, which shows stuck particles
     work: float = 0.0
 
     @classmethod
-    def begin(cls, particles: Particles, rise: float, most_work: float) -> "Stage":
+    def begin(cls, particles: Particles, rise: float, limits: tuple[float, float]) -> "Stage":
         half = len(particles.cube) // 2
-        return cls(
-            (Guide(particles.take(slice(half, None))), Guide(particles.take(slice(half)))), rise, most_work
-        )
+        guides = Guide(particles.take(slice(half, None))), Guide(particles.take(slice(half)))
+        return cls(guides, rise, limits, particles.log_likelihood)
 
     @property
     def over(self) -> bool:
-        return self.mixing >= MIXING or self.work >= self.most_work
+        least, most = self.limits
+        return (self.mixing >= MIXING and self.memory <= MEMORY and self.work >= least) or self.work >= most
 
 
 @dataclass(frozen=True, eq=False)
 class Population:
-    target: Posterior
+    path: Path
     seed: tuple[int, ...]
     pace: Pace
     particles: Particles  # replicate after replicate
@@ -77,6 +81,10 @@ class Population:
     work: float = 0.0  # evaluations
     tempering_work: float = 0.0
     cpu_seconds: float = 0.0
+
+    @property
+    def target(self) -> Posterior:
+        return self.path.target
 
     @cached_property
     def draws(self) -> Array:
@@ -111,15 +119,15 @@ class Population:
         return np.random.default_rng((*self.seed, self.batches, purpose))
 
 
-def start(target: Posterior, seed: Sequence[int], pace: Pace) -> Population:
+def start(path: Path, seed: Sequence[int], pace: Pace) -> Population:
     """Particles from the prior. Where the likelihood is often zero, it draws until half have some."""
     began, generator, count = time.thread_time(), np.random.default_rng(seed), pace.count_at(0.0)
     rounds: list[Particles] = []
     while sum(np.isfinite(each.log_likelihood).sum() for each in rounds) < count // 2:
         if len(rounds) == START_ATTEMPTS:
             break
-        cube = target.draw(generator, count).clip(EDGE, 1.0 - EDGE)
-        rounds.append(Particles.at(cube, target.evaluate(cube)))
+        cube = path.draw(generator, count).clip(EDGE, 1.0 - EDGE)
+        rounds.append(Particles.at(cube, path.evaluate(cube)))
     drawn = Particles(*map(np.concatenate, zip(*rounds, strict=True)))
     possible = np.isfinite(drawn.log_likelihood + drawn.log_prior)
     if possible.sum() < 2 * REPLICATES:
@@ -129,15 +137,15 @@ def start(target: Posterior, seed: Sequence[int], pace: Pace) -> Population:
         )
     chosen, log_evidences = _resample_replicates(np.where(possible, 0.0, -np.inf), count, generator)
     particles, origins = drawn.take(chosen), _origins(count)
-    stage = Stage.begin(particles, 1.0, 0.0)  # independent draws need no moves
+    stage = Stage.begin(particles, 1.0, (0.0, 0.0))  # independent draws need no moves
     return Population(
-        target,
+        path,
         tuple(seed),
         pace,
         particles,
         origins,
         log_evidences,
-        Tuning.start(target.has_gradient),
+        Tuning.start(path.target.has_gradient),
         stage,
         work=len(possible),
         cpu_seconds=time.thread_time() - began,
@@ -170,9 +178,9 @@ def record(population: Population) -> Population:
         kept=kept[1::2] if len(kept) > most else kept,
         recorded=recorded,
         # Shapes are fitted again only as the number of stages doubles.
-        stage=Stage.begin(population.particles, stage.rise, stage.most_work)
+        stage=Stage.begin(population.particles, stage.rise, stage.limits)
         if recorded.bit_count() == 1
-        else replace(stage, mixing=0.0, work=0.0),
+        else Stage(stage.guides, stage.rise, stage.limits, population.particles.log_likelihood),
         tempering_work=population.tempering_work or population.work,
     )
 
@@ -201,7 +209,10 @@ def _heated(population: Population) -> Population:
         chosen, origins = chosen[pooled], origins[pooled]
         rise = next_rise(particles.log_likelihood[chosen], 1.0, WIDEST_SPREAD)
     particles = particles.take(chosen)
-    stage = Stage.begin(particles, rise, population.pace.stage_work(ahead / spread, population.work, count))
+    least = LEAST_WORK * spread if heat < 1.0 else 0.0
+    stage = Stage.begin(
+        particles, rise, (least, population.pace.stage_work(ahead / spread, population.work, count))
+    )
     return replace(
         population,
         particles=particles,
@@ -241,7 +252,7 @@ def _moved(population: Population, mapper: Mapper) -> Population:
     def move_half(side: int) -> tuple[Particles, float, float]:
         began, generator = time.thread_time(), population._generator(side)
         setting = Setting(
-            population.target, population.heat, stage.guides[side], step, move.in_probits, generator
+            population.path, population.heat, stage.guides[side], step, move.in_probits, generator
         )
         with np.errstate(invalid="ignore", over="ignore"):  # Wild proposals are simply rejected.
             moved, acceptance = apply(move, population.particles.take(rows + side * half), setting)
@@ -253,17 +264,19 @@ def _moved(population: Population, mapper: Mapper) -> Population:
         for part, new in zip(particles, moved, strict=True):
             part[rows + side * half] = new
     share, acceptance = size / half, float(np.mean(acceptances))
-    of_fit, of_place = (each / share for each in _decorrelation(population.particles, particles, stage.rise))
+    of_fit, of_place = _decorrelation(population.particles.take(rows), halves[0], stage)
     work = share * move.cost(step)
+    wary = 2.0 if population.kept else 0.4 + population.target.size / 30  # It is slower with more unknowns.
     return replace(
         population,
         particles=particles,
         stage=replace(
             stage,
             mixing=stage.mixing + share * np.sqrt(of_fit * min(of_fit, of_place)),
+            memory=_correlation(stage.began, particles.log_likelihood, stage.rise),
             work=stage.work + work,
         ),
-        tuning=tuning.learnt(index, acceptance, np.sqrt(of_fit * of_place), work),
+        tuning=tuning.learnt(index, acceptance, np.sqrt(of_fit * of_place), work, wary),
         batches=population.batches + 1,
         cursor=(population.cursor + size) % half,
         acceptance=population.acceptance
@@ -273,14 +286,24 @@ def _moved(population: Population, mapper: Mapper) -> Population:
     )
 
 
-def _decorrelation(before: Particles, after: Particles, rise: float) -> tuple[float, float]:
+def _decorrelation(before: Particles, after: Particles, stage: Stage) -> tuple[float, float]:
     """1 − the correlation across a move: of the likelihood, and the geometric mean over the coordinates."""
-    weights = relative_weights(np.stack([before.log_likelihood, after.log_likelihood]), rise)
     jumps = after.cube - before.cube
-    offsets = before.cube - before.cube.mean(axis=0)
-    each = np.einsum("ij,ij->j", jumps, jumps) / (2.0 * np.einsum("ij,ij->j", offsets, offsets) + 1e-300)
+    each = np.einsum("ij,ij->j", jumps, jumps) / (2.0 * len(jumps) * stage.guides[0].variances + 1e-300)
     of_place = float(np.exp(np.log(each + 1e-300).mean()))
-    variance = weights[0].var()
+    fits = [before.log_likelihood, after.log_likelihood, stage.guides[0].particles.log_likelihood]
+    first, second, others = np.split(
+        relative_weights(np.concatenate(fits), stage.rise), [len(jumps), 2 * len(jumps)]
+    )
+    variance = others.var()
     return float(
-        np.mean((weights[1] - weights[0]) ** 2) / (2.0 * variance)
+        np.mean((second - first) ** 2) / (2.0 * variance)
     ) if variance > 1e-24 else of_place, of_place
+
+
+def _correlation(first: Array, second: Array, rise: float) -> float:
+    """Between two sets of log likelihoods, as weights."""
+    weights = relative_weights(np.stack([first, second]), rise)
+    weights -= weights.mean(axis=1, keepdims=True)
+    products = weights @ weights.T
+    return float(products[0, 1] / np.sqrt(products[0, 0] * products[1, 1] + 1e-24))

@@ -13,7 +13,7 @@ from . import population as sampler
 from .chains import Mapper
 from .diagnostics import Summary
 from .population import REPLICATES, Population
-from .posterior import Posterior
+from .posterior import Path, Posterior
 from .run import Run, stream
 from .tempering import Pace
 
@@ -32,6 +32,7 @@ class Effort:
     ess: float = 400.0  # converged: every quantity has this many effective samples...
     evidence_error: float = 0.3  # ...and the replicates fix the log evidence this closely
     first_check: int = 10  # stages at β = 1 before the first diagnostics
+    from_uniform: bool = False  # see `Path`; an attempt that follows a scattering always is
 
     def start(self, target: Posterior, seed: tuple[int, ...], attempt: "Attempt") -> Population:
         growth = min(2 ** math.floor(0.5 * math.log2(attempt.factor) + 0.25), MOST_GROWTH)
@@ -47,7 +48,8 @@ class Effort:
             crowding=min(attempt.crowding, MOST_GROWTH // growth),
             crowded_until=attempt.crowded_until,
         )
-        return sampler.start(target, (*seed, attempt.number), pace)
+        path = Path(target, (self.from_uniform or attempt.crowding > 1) and target.fills_cube)
+        return sampler.start(path, (*seed, attempt.number), pace)
 
 
 @dataclass(frozen=True)

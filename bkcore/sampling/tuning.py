@@ -6,9 +6,10 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from ..arrays import Array
-from .moves import MOVES
+from .moves import MOVES, differential
 
 LEAST_SHARE = 0.02  # of the work, so that a move's step stays tuned and it is noticed when it starts to pay
+CHOOSINESS = 4.0  # A move's share goes as its yield to this power.
 
 
 class Tuning(NamedTuple):
@@ -28,15 +29,22 @@ class Tuning(NamedTuple):
     def next_move(self) -> int:
         return int(self.credit.argmax())
 
-    def learnt(self, index: int, acceptance: float, decorrelation: float, work: float) -> "Tuning":
-        """After `work` evaluations by one move, which accepted and decorrelated so much for each particle."""
+    def learnt(
+        self, index: int, acceptance: float, decorrelation: float, work: float, wary: float
+    ) -> "Tuning":
+        """After `work` evaluations by one move, which accepted and decorrelated so much for each particle.
+
+        A fitted shape can neglect a narrow peak and still yield most. So the move that fits none has its
+        own power, `wary`: the lower it is, the more that move is used.
+        """
         move, (steps, yields, credit) = MOVES[index], (part.copy() for part in self)
         found = decorrelation / move.cost(steps[index])
         yields[index] = 0.5 * (yields[index] + found) if yields[index] else found
         steps[index] = np.clip(
             steps[index] * math.exp(2.0 * (acceptance - move.acceptance)), 1e-6, move.longest_step
         )
-        shares = (yields / max(yields.max(), 1e-300)) ** 4 + LEAST_SHARE
+        powers = [wary if each.propose is differential else CHOOSINESS for each in MOVES[: len(yields)]]
+        shares = (yields / max(yields.max(), 1e-300)) ** powers + LEAST_SHARE
         credit += work * shares / shares.sum()
         credit[index] -= work
         return Tuning(steps, yields, credit)

@@ -59,7 +59,7 @@ def test_the_rule_gives_each_prior_normalised_on_the_trimmed_bounds(name, power,
 
 @pytest.mark.parametrize("seed", [1, 2, 3])
 def test_a_second_peak_is_found(seed):
-    """The values are from a grid of 140³ models. A peak near (3.53, 2.76, 3.66) km/s holds 21 % of the first."""
+    """From a grid of 140³ models. A peak near (3.53, 2.76, 3.66) km/s holds 21 % of the first."""
     _, run = finished(layers=3, error=3, seed=seed)
     means = [3.114, 3.552, 3.824], [3.094, 3.635, 3.924], [3.126, 3.511, 3.778]
     assert run.converged

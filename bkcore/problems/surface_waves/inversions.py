@@ -50,7 +50,9 @@ def untied(curve: Curve, earth: Earth, names: Iterable[str]) -> dict[str, Invers
 
 def begin(inversions: Mapping[str, Inversion], seed: int, seconds: float = BUDGET_SECONDS) -> InversionRun:
     cost = next(iter(inversions.values())).cost
+    # A cheap curve may as well draw more than convergence asks.
+    effort = Effort(budget=1e6 * seconds / cost, first_check=10 if cost < 5 else 4, from_uniform=True)
     try:
-        return InversionRun.start(inversions, Effort(budget=1e6 * seconds / cost), seed)
+        return InversionRun.start(inversions, effort, seed)
     except NothingPossible:
         raise InputError(NO_MODE) from None
