@@ -14,13 +14,11 @@ def main(count):
     print(f"{count} problems in two parametrisations; {several} have several peaks; {len(good)} converged.")
     for name in ("mean_scores", "evidence_scores"):
         scores = np.abs(np.concatenate([getattr(each, name) for each in good]))
-        worst = max(
-            range(count),
-            key=lambda seed: outcomes[seed].converged * np.abs(getattr(outcomes[seed], name)).max(),
-        )
+        worst = np.argmax([each.converged * np.abs(getattr(each, name)).max() for each in outcomes])
         print(
-            f"{scores.size} {name.partition('_')[0]}s, in stated errors: rms {np.sqrt(np.mean(scores**2)):.2f}, "
-            f"{np.mean(scores < 3):.1%} within 3 (target 95 %), worst {scores.max():.1f} (limit 5; seed {worst})"
+            f"{scores.size} {name.partition('_')[0]}s, in errors: rms {np.mean(scores**2) ** 0.5:.2f},",
+            f"{np.mean(scores < 3):.1%} within 3 (target 95 %),",
+            f"worst {scores.max():.1f} (limit 5; seed {worst})",
         )
 
 

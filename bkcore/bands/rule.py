@@ -33,7 +33,8 @@ def recipe_weight(relation: Relation, coordinates: str, free: ArrayLike) -> Arra
     formula for each variable, in their order, such as "1/vp, 1/vs, rho".
     """
     along, jacobian = jacobians(relation, coordinates, free)
-    return limit_weight(np.abs(np.linalg.det(along)), jacobian)
+    with np.errstate(invalid="ignore"):
+        return limit_weight(np.abs(np.linalg.det(along)), jacobian)
 
 
 def unconditioned_weight(relation: Relation, coordinates: str, free: ArrayLike) -> Array:
@@ -46,7 +47,8 @@ def jacobians(relation: Relation, coordinates: str, free: ArrayLike) -> tuple[Ar
     points, tangent = relation.at(free)
     names = relation.variables
     tape = record(parse_values(coordinates, names, "parametrisation", len(names)), names)
-    _, jacobian = play_all(tape, len(names), points)
+    values, jacobian = play_all(tape, len(names), points)
+    jacobian[np.isnan(values)] = np.nan  # The slope of ln x is a number even where ln x is not.
     with np.errstate(invalid="ignore"):
         return jacobian[..., relation.free_places, :] @ tangent, jacobian
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..arrays import Array
 from ..bands.relation import Relation
-from ..bands.rule import jacobians
+from ..bands.rule import jacobians, recipe_weight
 from ..errors import InputError
 from .curve_prior import SHARES
 from .prior import spread_points
@@ -123,8 +123,12 @@ def check_map(relation: Relation, coordinates: str, limits: Array) -> None:
             near = np.vstack([best, allowed((best - lower) / (upper - lower) + zoom * around)])
             nearby = np.nan_to_num(volumes(near), nan=np.inf)
             best, least = near[nearby.argmin()], nearby.min()
-        at_bound = (np.minimum(best - lower, upper - best) < 1e-6 * (upper - lower)).any()
-        if least <= 1e-5 * np.median(found) and least <= 1e-3 * found[start] and not at_bound:
+        singular = least <= 1e-5 * np.median(found) and least <= 1e-3 * found[start]
+        if (np.minimum(best - lower, upper - best) < 1e-6 * (upper - lower)).any():
+            # On a bound, what matters is the prior. With one free variable, its table looks more closely.
+            weight, *others = recipe_weight(relation, coordinates, np.vstack([best, free]))
+            singular = len(lower) > 1 and not weight < 1e8 * np.median(others)
+        if singular:
             raise InputError(
                 f"The map to the new coordinates is singular on the relation at {_place(relation, best)} "
                 "(its Jacobian's determinant is zero). Narrow the bounds, or choose other coordinates."

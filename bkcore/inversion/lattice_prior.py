@@ -9,7 +9,7 @@ from ..errors import InputError
 from .prior import Placed, Prior, for_each_unit, spread_points
 
 LATTICE_SIZES = (2**12, 2**16, 2**20)
-EFFECTIVE_POINTS = 2000  # that a lattice should have, once weighted; with a tenth of that it is refused
+EFFECTIVE_POINTS = 1000  # that a lattice must have, once weighted
 NUDGE = 1e-6
 
 
@@ -38,12 +38,11 @@ class LatticePrior(Prior):
             weights = self.units(points[..., None], own[..., None])[1][:, 0]
             effective = weights.sum() ** 2 / (weights @ weights) if weights.any() else 0.0
             if effective > EFFECTIVE_POINTS:
-                break
-        if not effective > 0.1 * EFFECTIVE_POINTS:
-            raise InputError(
-                f"The prior lies in a sliver of the bounds of {', '.join(self.free)}. Narrow them."
-            )
-        return _Lattice(points, np.cumsum(weights) / weights.sum(), float(np.log(weights.mean())))
+                return _Lattice(points, np.cumsum(weights) / weights.sum(), float(np.log(weights.mean())))
+        raise InputError(
+            f"Nearly all of the prior lies in a sliver of the bounds of {', '.join(self.free)}: the relation "
+            "keeps to little of them, or the new coordinates are singular at a bound. Narrow the bounds."
+        )
 
     def draw(self, generator: np.random.Generator, count: int) -> Array:
         picks = [

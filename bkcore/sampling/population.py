@@ -103,12 +103,13 @@ class Population:
     @property
     def ready(self) -> bool:
         """It has draws to record."""
-        return self.heat == 1.0 and self.stage.over
+        return self.heat == 1.0 and self.stage.over and not self.scattered
 
     @property
     def scattered(self) -> bool:
-        """Its replicates have drifted too far apart for the rest of the way to be worth going."""
-        return self.heat < 1.0 and evidence_variance(self.log_evidences) > self.pace.hopeless
+        """It needs more particles: its replicates have drifted far apart, or it has split into peaks."""
+        split = not self.kept and self.stage.work > self.pace.split_work
+        return split or (self.heat < 1.0 and evidence_variance(self.log_evidences) > self.pace.hopeless)
 
     def summarise(self, values: Array) -> Summary:
         """Of any quantities (chains, n, k) worked out from `draws`."""

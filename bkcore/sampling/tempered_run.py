@@ -19,6 +19,8 @@ from .tempering import Pace
 
 MOST_STEPS = 200_000
 MOST_GROWTH = 16  # in the number of particles; further effort goes into smaller rises of β
+# A few unknowns mix this slowly only between peaks. Where there are several, a small one may be all but missed.
+FEW_UNKNOWNS, SPLIT_WORK = 8, 20.0
 
 _halves = ThreadPoolExecutor(thread_name_prefix="half")  # Its threads start on first use.
 
@@ -37,6 +39,7 @@ class Effort:
     def start(self, target: Posterior, seed: tuple[int, ...], attempt: "Attempt") -> Population:
         growth = min(2 ** math.floor(0.5 * math.log2(attempt.factor) + 0.25), MOST_GROWTH)
         left = self.budget - attempt.earlier_work
+        spare = left > 0.7 * self.budget and left > 500 * self.particles
         # A replicate of n particles has a variance of about 2.5 × length × spread / n in its log evidence.
         # The evidence's error passes its limit when that variance is a little above the same number.
         pace = Pace(
@@ -44,7 +47,10 @@ class Effort:
             allowance=self.evidence_error * self.particles / REPLICATES / 2.5,
             fineness=growth / attempt.factor,
             budget=left,
-            hopeless=5.0 * self.evidence_error if left > 0.7 * self.budget else math.inf,
+            hopeless=5.0 * self.evidence_error if spare else math.inf,
+            split_work=SPLIT_WORK
+            if spare and attempt.number == 1 and target.size <= FEW_UNKNOWNS
+            else math.inf,
             crowding=min(attempt.crowding, MOST_GROWTH // growth),
             crowded_until=attempt.crowded_until,
         )
@@ -169,13 +175,14 @@ class TemperedRun(Run):
     def _rescue(self, name: str) -> Attempt:
         """After a scattering: mostly, a few replicates had found a peak that then took over."""
         population, last = self.chains[name], self.attempts[name]
+        split = population.stage.work > population.pace.split_work
         return replace(
             last,
             number=last.number + 1,
             factor=last.factor * (2.0 if last.crowding >= MOST_GROWTH else 1.0),
             earlier_work=last.earlier_work + population.work,
             crowding=4 * last.crowding,
-            crowded_until=max(last.crowded_until, 3.0 * population.heat),
+            crowded_until=1.0 if split else min(1.0, max(last.crowded_until, 3.0 * population.heat)),
         )
 
     def _begun_again(self, attempts: Mapping[str, Attempt]) -> Self:

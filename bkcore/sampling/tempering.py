@@ -23,6 +23,7 @@ class Pace(NamedTuple):
     fineness: float  # multiplies every spread
     budget: float  # evaluations; the rises grow rather than pass it
     hopeless: float = math.inf  # give up at this variance among the replicates' log evidences
+    split_work: float = math.inf  # or at a stage of this many evaluations for each particle
     crowding: int = 1  # so many times the particles…
     crowded_until: float = 0.0  # …below this β, so that every replicate holds a peak that starts small
 
