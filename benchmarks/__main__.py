@@ -5,7 +5,18 @@ import platform
 import subprocess
 import sys
 
-ALL = ["dispersion", "surface_waves", "travel_times", "tomography", "check", "commands", "pages", "load"]
+ALL = [
+    "dispersion",
+    "surface_waves",
+    "travel_times",
+    "tomography",
+    "invert",
+    "calibration",
+    "check",
+    "commands",
+    "pages",
+    "load",
+]
 
 print(f"{platform.platform()}, {os.cpu_count()} cores, Python {platform.python_version()}")
 failed = []

@@ -1,11 +1,13 @@
 """Effective samples a second on the default problem, beside emcee; and the time to a finished answer.
 
-Give it paths to time your own curves too: ``python -m benchmarks.surface_waves FILE...``.
+Give it paths to time your own curves too:
+``python -m benchmarks.surface_waves FILE...``. Each must name its wave and kind.
 """
 
 import sys
 import time
 import warnings
+from dataclasses import replace
 from pathlib import Path
 
 import emcee
@@ -13,31 +15,17 @@ import numpy as np
 from pysurf96.wrapper import Surf96Error
 
 from benchmarks.dispersion import compare, with_disba, with_pysurf96
+from benchmarks.rates import our_rate
 from bkcore import dispersion
 from bkcore.problems import surface_waves
-from bkcore.problems.surface_waves.plan import plan_for
 from bkcore.problems.surface_waves.results import misfits
-from bkcore.sampling.chains import advance
-from bkcore.sampling.diagnostics import summarise
-from bkcore.sampling.run import Run
 from bkcore.settings.surface_waves import SurfaceWaveSettings
 
 WALKERS, EMCEE_STEPS, EMCEE_WARMUP = 32, 8000, 800
-OUR_STEPS, SEEDS = 2300, range(1, 8)
 
 
-def our_rate(problem, seed):
-    """On one core, with the starts and the warm-up."""
-    start = time.thread_time()
-    plan = plan_for(problem.curve, problem.earth)
-    run = Run.start({"velocity": problem.targets["velocity"]}, plan, seed)
-    chains = advance(run.chains["velocity"], OUR_STEPS)
-    seconds = time.thread_time() - start
-    return summarise(chains.draws).ess / seconds
-
-
-def emcee_rate(problem, solver):
-    """The same posterior from the same kind of starts, with emcee's own estimate of the effective size."""
+def emcee_rate(problem, solver, draws):
+    """The same posterior, with emcee's own estimate of the effective size. Its walkers start in it."""
     curve, thickness = problem.curve, problem.earth.thickness
     lower, upper = problem.earth.tied_bounds.T
     unpaid = [0.0]
@@ -55,8 +43,7 @@ def emcee_rate(problem, solver):
             return -np.inf
         return -0.5 * np.sum(((predicted - curve.velocity) / curve.sigma) ** 2)
 
-    target, generator = problem.targets["velocity"], np.random.default_rng(0)
-    walkers = target.observe(np.array([target.start(generator) for _ in range(WALKERS)]))
+    walkers = np.random.default_rng(0).choice(np.unique(draws, axis=0), WALKERS, replace=False)
     sampler = emcee.EnsembleSampler(WALKERS, len(lower), log_probability, moves=emcee.moves.DEMove())
     start = time.thread_time()
     sampler.run_mcmc(emcee.State(walkers, random_state=np.random.RandomState(0).get_state()), EMCEE_STEPS)
@@ -71,7 +58,7 @@ def time_to_finish(label, content=None, **settings):
     run = surface_waves.start(problem).completed()
     seconds = time.perf_counter() - start
     misfit = misfits(problem, run)["velocity"].rms
-    print(f"{label:44}{seconds:7.2f} s   R-hat {run.rhat:.3f}   ESS {run.ess:5.0f}   misfit {misfit:.2f}")
+    print(f"{label:44}{seconds:7.2f} s   {run.status}   ESS {run.ess:5.0f}   misfit {misfit:.2f}")
 
 
 def main():
@@ -82,15 +69,20 @@ def main():
 
     seconds, _ = compare("love", "group", 15, problem.curve.periods, chained=True)
     name = min(("pysurf96", "disba"), key=seconds.get)
-    ours = np.median([our_rate(problem, seed) for seed in SEEDS])
-    theirs = emcee_rate(problem, with_pysurf96 if name == "pysurf96" else with_disba)
-    print("Smallest effective sample size a second, one core, warm-up included")
+    alone = replace(problem, targets={"velocity": problem.targets["velocity"]})
+    ours, run = our_rate(
+        lambda seed: surface_waves.start(replace(alone, settings=SurfaceWaveSettings(seed=seed))), 20
+    )
+    theirs = emcee_rate(
+        problem, with_pysurf96 if name == "pysurf96" else with_disba, run.chains["velocity"].pooled
+    )
+    print("Smallest effective sample size a second, one core, tempering included")
     print(
         f"ours {ours:,.0f}; emcee with DEMove on {name} {theirs:,.0f}: "
-        f"{ours / theirs:.0f}× (target 30×, aim 100×)\n"
+        f"{ours / theirs:.0f}× (target 60×, aim 200×)\n"
     )
 
-    print("From settings to the end of the run, on all cores (target for the default: 3 s)")
+    print("From settings to the end of the run, on all cores (for the default: target 3 s, aim 1 s)")
     time_to_finish("default, three parametrisations")
     for experiment in ("control", "powers", "design"):
         time_to_finish(experiment, experiment=experiment)
@@ -99,7 +91,8 @@ def main():
     periods = np.geomspace(4, 15, 60)
     rows = zip(periods, dispersion([14], [3.2, 3.9], periods), strict=True)
     time_to_finish(
-        "60 periods", "\n".join(["period_s,velocity_km_s", *(f"{t},{v}" for t, v in rows)]).encode()
+        "60 periods",
+        "\n".join(["period_s,Love group velocity_km_s", *(f"{t},{v}" for t, v in rows)]).encode(),
     )
     for path in map(Path, sys.argv[1:]):
         time_to_finish(path.name, path.read_bytes())

@@ -63,10 +63,8 @@ def cautions(problem: Problem, run: Run, misfits: dict[str, Misfit]) -> list[str
         )
     if run.status == "not converged":
         found.append(standing(run))
-    if problem.design and problem.design.rhat > 1.05:
-        found.append(
-            f"The trial runs that chose the power had not converged (R-hat {problem.design.rhat:.2f})."
-        )
+    if problem.design and not problem.design.converged:
+        found.append("The trial runs that chose the power had not converged.")
     return found
 
 

@@ -19,7 +19,7 @@ from .tempering import Pace
 
 MOST_STEPS = 200_000
 MOST_GROWTH = 16  # in the number of particles; further effort goes into smaller rises of β
-# A few unknowns mix this slowly only between peaks. Where there are several, a small one may be all but missed.
+# A few unknowns mix this slowly only between peaks. Among several, a small one may be all but missed.
 FEW_UNKNOWNS, SPLIT_WORK = 8, 20.0
 
 _halves = ThreadPoolExecutor(thread_name_prefix="half")  # Its threads start on first use.

@@ -1,11 +1,13 @@
 """Designing the answer: the power whose inversion gives a wanted mean velocity at a chosen depth."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 from threading import Lock
+from typing import Any
 
 import numpy as np
 from cachetools import LRUCache, cached
-from numpy.polynomial import Polynomial
+from scipy.special import softmax
 
 from ...arrays import Array
 from ...errors import InputError
@@ -17,7 +19,8 @@ from .likelihood import CurveLikelihood
 
 TRIED = np.linspace(*POWER_RANGE, 7)
 POWERS = np.linspace(*POWER_RANGE, 801).round(2)
-DEGREE = 3
+NODES_BETWEEN = 8  # powers at which the mean is worked out, from one trial to the next
+TRIAL_SECONDS = 4.0
 MOST_COST = 36.0  # The trial runs come before any picture, so they have to be short.
 
 
@@ -31,11 +34,11 @@ class Design:
     predicted: Array  # the layer's mean at each of POWERS
     means: Array  # and as sampled at each of TRIED,
     errors: Array  # with these Monte Carlo errors
-    rhat: float  # of those trial runs
+    converged: bool  # those trial runs
 
 
 def design(curve: Curve, earth: Earth, depth: float | None, wanted: float | None, seed: int) -> Design:
-    """Fit a cubic to the means of short runs across the range of powers, and solve it.
+    """Find the mean at every power from runs across their range, and solve for the wish.
 
     By default the depth is the half-space's, and the mean is three quarters of the way up what can be had.
     """
@@ -43,22 +46,17 @@ def design(curve: Curve, earth: Earth, depth: float | None, wanted: float | None
         most = int(earth.layers * MOST_COST / cost)
         raise InputError(f"Finding a power for this curve would take too long. Use at most {most} layers.")
     layer = earth.layer_at(earth.depth if depth is None else depth)
-    all_means, all_errors, rhat = _trial_runs(curve, earth, seed)
-    means, errors = all_means[:, layer], np.nan_to_num(all_errors[:, layer]).clip(1e-9)
-    predicted = Polynomial.fit(TRIED, means, DEGREE, w=1 / errors)(POWERS)
+    curves, all_errors, converged = _trial_runs(curve, earth, seed)
+    means, errors = curves[::NODES_BETWEEN, layer], all_errors[:, layer]
+    predicted = np.interp(POWERS, np.linspace(*POWER_RANGE, len(curves)), curves[:, layer])
     if wanted is None:
         wanted = float(f"{predicted.min() + 0.75 * np.ptp(predicted):.3g}")
     miss = predicted - wanted
     crossings = np.flatnonzero(miss[:-1] * miss[1:] <= 0)
     # Of several powers that would do, take the one nearest to plain velocity.
     index = crossings[np.abs(POWERS[crossings] - 1).argmin()] if crossings.size else np.abs(miss).argmin()
-    influence = np.vander(POWERS[[index]], DEGREE + 1) @ np.linalg.pinv(
-        np.vander(TRIED, DEGREE + 1) / errors[:, None]
-    )
-    error = float(np.linalg.norm(influence))
-    return Design(
-        layer, wanted, float(POWERS[index]), bool(crossings.size), error, predicted, means, errors, rhat
-    )
+    power, error = float(POWERS[index]), float(np.interp(POWERS[index], TRIED, errors))
+    return Design(layer, wanted, power, bool(crossings.size), error, predicted, means, errors, converged)
 
 
 def _key(curve: Curve, earth: Earth, seed: int) -> tuple[object, ...]:
@@ -72,11 +70,24 @@ def _key(curve: Curve, earth: Earth, seed: int) -> tuple[object, ...]:
 
 
 @cached(LRUCache(16), key=_key, lock=Lock())
-def _trial_runs(curve: Curve, earth: Earth, seed: int) -> tuple[Array, Array, float]:
-    """Means and their errors, (powers, layers), and R-hat. Kept, so that another wish is answered at once."""
-    run = begin(
-        tied(curve, earth, {f"trial {power}": formulas("power", power) for power in TRIED.tolist()}), seed
-    )
-    run = run.completed(run.checkpoint)
-    summaries = run.summaries.values()
-    return np.array([each.mean for each in summaries]), np.array([each.mcse for each in summaries]), run.rhat
+def _trial_runs(curve: Curve, earth: Earth, seed: int) -> tuple[Array, Array, bool]:
+    """Each layer's mean at every node, its error at each trial, and whether the trials converged.
+
+    Kept, so that another wish is answered at once.
+    """
+    trials = {f"trial {power}": formulas("power", power) for power in TRIED.tolist()}
+    run = begin(tied(curve, earth, trials), seed, TRIAL_SECONDS).completed()
+    shares = np.linspace(0.0, 1.0, NODES_BETWEEN + 1)[:-1, None]
+    means = [
+        (1.0 - shares) * _means_towards(low, high, shares) + shares * _means_towards(high, low, 1.0 - shares)
+        for low, high in pairwise(run.chains.values())
+    ]
+    summaries = list(run.summaries.values())
+    return np.vstack([*means, summaries[-1].mean]), np.array([each.mcse for each in summaries]), run.converged
+
+
+def _means_towards(own: Any, other: Any, shares: Array) -> Array:
+    """One trial's means, reweighted to powers part of the way to another's. The log prior is linear in it."""
+    models = own.pooled
+    logs = shares * (other.target.log_prior(models) - own.target.log_prior(models))
+    return softmax(logs, axis=1) @ models
