@@ -35,7 +35,9 @@ def recipe(setup: Setup, run: Run | None) -> dict[str, str]:
     for name, value in (page.options(setup.settings) | ({"steps": steps} if steps else {})).items():
         flag = f"--{'no-' * (value is False)}{public_name(name)}"
         words.append(flag if isinstance(value, bool) else f"{flag}={as_text(value)}")
-    early = "  # The run on screen has no diagnostics yet, so this does not stop where it is." * bool(run and not steps)
+    early = "  # The run on screen has no diagnostics yet, so this does not stop where it is." * bool(
+        run and not steps
+    )
     command = shlex.join(words) + early if page.command else ""
     return {"command": command, "python": page.python(setup.settings, steps, file)}
 
@@ -54,12 +56,18 @@ def export(kind: str, setup: Setup, run: Run | None, view: View, chosen: str = "
     if kind == "csv":
         compared = not getattr(setup.settings, "sweep", False)
         rows = [*(run_rows(run, page.quantities(setup.problem), compared) if run else ()), *view.numbers]
-        rows += [each for name in page.tabulated if name in view.charts for each in _curves(view.charts[name])]
+        rows += [
+            each for name in page.tabulated if name in view.charts for each in _curves(view.charts[name])
+        ]
         if not rows:
             raise InputError("There are no results yet. Let the run go on until it has diagnostics.")
         return csv_bytes(rows, facts)
-    order = [slot.name for slot in layout(page.slug).slots if slot.kind == "chart" and slot.name in view.charts]
-    return draw_figure([view.charts[name] for name in ([chosen] if chosen in order else order)], kind, json.dumps(facts))
+    order = [
+        slot.name for slot in layout(page.slug).slots if slot.kind == "chart" and slot.name in view.charts
+    ]
+    return draw_figure(
+        [view.charts[name] for name in ([chosen] if chosen in order else order)], kind, json.dumps(facts)
+    )
 
 
 def download(kind: str, setup: Setup, run: Run | None, view: View, chosen: str) -> dict[str, str]:
@@ -77,6 +85,8 @@ def _curves(chart: Chart) -> Iterator[dict[str, Any]]:
     """Those that are functions of x; a line of two points is a guide."""
     x, y = chart.axes.x, chart.axes.y
     for label, element in chart.legend.items():
-        if isinstance(element, hv.Curve) and len(element) > 2:
+        if type(element) is hv.Curve and len(element) > 2:
             for at, value in element.array()[np.isfinite(element.array()).all(axis=1)].tolist():
-                yield row(label, x.name, f"{chart.title}: {y.name}", value, y.unit or "", at=at, at_unit=x.unit)
+                yield row(
+                    label, x.name, f"{chart.title}: {y.name}", value, y.unit or "", at=at, at_unit=x.unit
+                )

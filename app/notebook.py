@@ -37,7 +37,10 @@ def plot(result: Conditional | Run | Check) -> Any:
         charts = [density_chart(result, "velocity", typed)]
     elif isinstance(result, Check):
         colours = check.Colours("velocity", "slowness")
-        charts = [check.profile(result, colours), *([check.shift(result, colours)] if result.reliable else [])]
+        charts = [
+            check.profile(result, colours),
+            *([check.shift(result, colours)] if result.reliable else []),
+        ]
     elif isinstance(result, Run):
         charts = _run_charts(result)
     else:
@@ -76,7 +79,10 @@ def _run_charts(run: Run) -> list[Chart]:
     colours = {name: name if name in PARAMETRISATIONS else next(spare) for name in draws}
     if len(run.names) > _MOST_MARGINALS:
         size = len(run.names)
-        found = {name: (colours[name], each.mean(axis=0)[:size], each.std(axis=0)[:size]) for name, each in draws.items()}
+        found = {
+            name: (colours[name], each.mean(axis=0)[:size], each.std(axis=0)[:size])
+            for name, each in draws.items()
+        }
         return [check.intervals(marked(run, "Mean ± one standard deviation"), run.names, found, "")]
     charts = []
     for index, quantity in enumerate(run.names):

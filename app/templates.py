@@ -45,8 +45,16 @@ def lesson() -> list[dict[str, Any]]:
     return tomllib.loads(static_text("lesson.toml"))["step"]
 
 
-_environment = Environment(loader=FileSystemLoader(STATIC), autoescape=True, undefined=StrictUndefined, trim_blocks=True)
-_environment.globals |= {"css_variables": css_variables, "version": __version__, "root": "", "slug": "", "title": ""}
+_environment = Environment(
+    loader=FileSystemLoader(STATIC), autoescape=True, undefined=StrictUndefined, trim_blocks=True
+)
+_environment.globals |= {
+    "css_variables": css_variables,
+    "version": __version__,
+    "root": "",
+    "slug": "",
+    "title": "",
+}
 _environment.globals["libraries"] = "-".join(map(metadata.version, ("bokeh", "panel")))
 _environment.globals["pages"] = {slug: TITLES.get(slug, slug.capitalize()) for slug in pages.SLUGS}
 
@@ -74,4 +82,6 @@ def render_overview() -> str:
 
 @cache
 def render_notice(title: str, text: str, root: str, retry_seconds: int = 0) -> str:
-    return _environment.get_template("notice.html").render(title=title, text=text, root=root, retry=retry_seconds)
+    return _environment.get_template("notice.html").render(
+        title=title, text=text, root=root, retry=retry_seconds
+    )

@@ -11,6 +11,8 @@ from bkcore.settings.fields import Settings, as_text, kind_of, options_of
 
 from ..pages.base import Control
 
+_LOG_STEPS = 120
+
 
 class Field(pn.viewable.Viewer):
     """A choice or a flag is linked to `settings`. What is typed goes to `change`, which may refuse it.
@@ -26,9 +28,10 @@ class Field(pn.viewable.Viewer):
         kind, unit = kind_of(self.declared), self.declared.metadata["unit"]
         label = self.declared.label + (f" ({unit})" if unit else "")
         self.slider: Any = None
-        if kind in ("Selector", "Boolean") and not form:
-            maker = pn.widgets.Select if kind == "Selector" else pn.widgets.Checkbox
-            self.widget: Any = maker.from_param(settings.param[name], description=None, **look)
+        if kind == "Boolean":
+            self.widget: Any = pn.widgets.Checkbox.from_param(settings.param[name], **look)
+        elif kind == "Selector" and not form:
+            self.widget = pn.widgets.Select.from_param(settings.param[name], description=None, **look)
         else:
             maker = pn.widgets.Select if form == "menu" else pn.widgets.TextInput
             self.widget = maker(label=label, **look)
@@ -36,7 +39,12 @@ class Field(pn.viewable.Viewer):
         self._classes = ["formula"] if kind == "String" else []
         if kind in ("Number", "Integer") and not form:
             self._classes, self._span = ["number"], self.declared.bounds
-            self.slider = pn.widgets.FloatSlider(show_value=False, tooltips=False, **look)
+            # Its ends never change, since a browser reports the clamping that follows as a visitor's move.
+            start, end = (0, _LOG_STEPS) if self.declared.metadata["log"] else self._span
+            step = 10.0 ** math.floor(math.log10((end - start) / 40)) if kind == "Number" else 1
+            self.slider = pn.widgets.FloatSlider(
+                start=start, end=end, step=step, show_value=False, tooltips=False, **look
+            )
             self.slider.param.watch(lambda event: change(name, self._slid(event.new)), "value")
         self.widget.css_classes = self._classes
         self.layout = pn.Column(self.widget, self.slider, **look) if self.slider else self.widget
@@ -54,24 +62,29 @@ class Field(pn.viewable.Viewer):
             self.widget.param.update(options={label: each for each, label in options.items()}, value=value)
         elif isinstance(self.widget, pn.widgets.Checkbox):
             self.widget.value = value
-        elif not (refused and self._classes == ["formula"] and self.widget.value_input == self.widget.value != ""):
+        elif not (
+            refused and self._classes == ["formula"] and self.widget.value_input == self.widget.value != ""
+        ):
             # A refused formula stays for now, to be corrected.
             text = as_text(value).removesuffix(".0") if isinstance(value, float) else as_text(value)
-            self.widget.param.update(value=text, placeholder=control.placeholder or "auto" * bool(self.slider))
+            self.widget.param.update(
+                value=text, placeholder=control.placeholder or "auto" * bool(self.slider)
+            )
         if self.slider:
-            self._show_slider(control.placeholder if value is None else value, control.span)
-
-    def _show_slider(self, value: Any, span: tuple[float, float] | None) -> None:
-        self._span, log = span or self.declared.bounds, self.declared.metadata["log"]
-        start, end = map(math.log10, self._span) if log else self._span
-        step = (end - start) / 120 if log else 10.0 ** math.floor(math.log10((end - start) / 40))
-        self.slider.param.update(start=start, end=end, step=1 if kind_of(self.declared) == "Integer" else step)
-        with suppress(ValueError):  # an automatic value may have no number
-            if self._slid(self.slider.value) != (value := float(value)):  # or it would jump under the finger
-                self.slider.value = min(end, max(start, math.log10(value) if log else value))
+            lower, upper = self._span = control.span or self.declared.bounds
+            with suppress(ValueError):  # an automatic value may have no number
+                place = min(upper, max(lower, float(control.placeholder if value is None else value)))
+                if self._slid(self.slider.value) != place:  # or it would jump under the finger
+                    share = (
+                        _LOG_STEPS * math.log(place / lower, upper / lower)
+                        if self.declared.metadata["log"]
+                        else place
+                    )
+                    self.slider.value = min(self.slider.end, share)
 
     def _slid(self, place: float) -> float:
         lower, upper = self._span
-        figures = 2 if upper > 30 * lower else 3
-        value = float(f"{10 ** min(place, 99):.{figures}g}") if self.declared.metadata["log"] else round(place, 9)
-        return min(upper, max(lower, value))
+        if self.declared.metadata["log"]:
+            place = lower * (upper / lower) ** min(1.0, place / _LOG_STEPS)
+            place = float(f"{place:.{2 if upper > 30 * lower else 3}g}")
+        return min(upper, max(lower, round(place, 9)))

@@ -99,6 +99,8 @@ def _item(counts: tuple[int, ...], colours: str, log: str, fixed: str, zoom: boo
         if kind is hv.Polygons:  # this glyph parts polygons at NaN by itself
             renderer.glyph = Patches(xs="xs", ys="ys")
             renderer.data_source.data = {"xs": [], "ys": []}
+        elif kind is hv.Labels:
+            renderer.glyph.text, renderer.data_source.data = "text", {"x": [], "y": [], "text": []}
         elif kind is hv.Image:
             renderer.glyph.color_mapper.palette = colour_map(colours)
     # Nothing takes the wheel or a finger from the page: a drag zooms or pans only once it is chosen.
@@ -112,7 +114,9 @@ def _item(counts: tuple[int, ...], colours: str, log: str, fixed: str, zoom: boo
     plot.update(min_border_left=54, min_border_right=12, min_border_top=8, min_border_bottom=44)
     for name, axis in (("x", plot.xaxis[0]), ("y", plot.yaxis[0])):
         axis.update(minor_tick_line_color=None, major_tick_in=0, major_tick_out=4, axis_label_standoff=6)
-        axis.update(axis_label_text_font_style="normal", ticker=FixedTicker() if name in fixed else axis.ticker)
+        axis.update(
+            axis_label_text_font_style="normal", ticker=FixedTicker() if name in fixed else axis.ticker
+        )
     item: Any = json_item(plot)
     item["doc"].pop("defs", None)  # Panel's own models, which a plot does not use
     return json.dumps(item, separators=(",", ":"))
@@ -134,7 +138,11 @@ def _layer(element: Element, axes: Axes) -> dict[str, Any]:
         data = {"left": edges[:-1], "right": edges[1:], "top": _near(element.dimension_values(1), axes.y)}
     else:
         x, y = (_near(element.data[each.name], each) for each in (axes.x, axes.y))
-        data = {"x": np.r_[x, x[::-1]], "y": np.r_[0 * y, y[::-1]]} if type(element) is hv.Area else {"x": x, "y": y}
+        data = (
+            {"x": np.r_[x, x[::-1]], "y": np.r_[0 * y, y[::-1]]}
+            if type(element) is hv.Area
+            else {"x": x, "y": y}
+        )
         data |= {"text": element.data["text"].tolist()} if isinstance(element, hv.Labels) else {}
     return {"about": json.dumps(about), "data": data}
 
@@ -157,10 +165,12 @@ def _legend_entry(element: Element) -> Markup:
     if isinstance(element, hv.Image):
         bar = '{1:.3g}<i style="background: linear-gradient(90deg, {0})"></i>{2:.3g}'
         swatch = html(bar, ",".join(colour_map(colour)[::9]), *element.vdims[0].range)
-    elif isinstance(element, hv.Curve):
+    elif type(element) is hv.Curve:
         line = '<svg width="24" height="12"><path d="M0 6h24" stroke-width="{}" stroke-dasharray="{}"/></svg>'
         swatch = html(line, max(1.5, size), " ".join(map(str, DASHES[shape])))
     else:
-        swatch = html('<b class="{}">{}</b>', "dot" * (size < 5) if shape else "fill", _SYMBOLS.get(shape, ""))
+        swatch = html(
+            '<b class="{}">{}</b>', "dot" * (size < 5) if shape else "fill", _SYMBOLS.get(shape, "")
+        )
     entry = '<span data-label="{0}" style="--key: var(--{1}); --alpha: {2}">{3} {0}</span>'
     return html(entry, element.label, colour, max(0.3, alpha), swatch)

@@ -43,7 +43,11 @@ class PageViewer(pn.viewable.Viewer):
         super().__init__(settings=(settings or visit.settings).replace())
         self.visit, self._showing, self._started = visit, False, False
         visit.show, visit.on_slow = self._show, lambda: setattr(self.messenger, "busy", True)
-        self._look = {"margin": 0, "stylesheets": [stylesheet or static_text("styles/base.css")]}
+        self._look = {
+            "margin": 0,
+            "design": pn.theme.Design,
+            "stylesheets": [stylesheet or static_text("styles/base.css")],
+        }
         self._wide = self._look | {"sizing_mode": "stretch_width"}
         self.messenger = Messenger(margin=0)
         self.messenger.on_msg(self._hear)
@@ -62,8 +66,16 @@ class PageViewer(pn.viewable.Viewer):
             parts = [part for _, part in found]
             row = pn.FlexBox(*parts, gap="10px", css_classes=[f"{kind}s"], **self._wide)
             (side if aside else body).extend(parts if aside or kind == "text" else [row])
-        theme = f":host {{ {css_variables(False)} background: var(--paper); color: var(--ink); padding: 10px }}"
-        return pn.Row(*[side] * bool(side.objects), body, self.messenger, stylesheets=[theme], sizing_mode="stretch_width")
+        theme = (
+            f":host {{ {css_variables(False)} background: var(--paper); color: var(--ink); padding: 10px }}"
+        )
+        return pn.Row(
+            *[side] * bool(side.objects),
+            body,
+            self.messenger,
+            stylesheets=[theme],
+            sizing_mode="stretch_width",
+        )
 
     def _build(self, slot: Slot) -> Any:
         part: Any
@@ -80,9 +92,13 @@ class PageViewer(pn.viewable.Viewer):
                 part = pn.FlexBox(gap="6px", **self._wide)
             case "speed":
                 part = pn.widgets.Select(options=list(SPEEDS), value="Normal", **self._look)
-                part.param.watch(lambda event: self.visit.ask({"action": "speed", "speed": event.new}), "value")
+                part.param.watch(
+                    lambda event: self.visit.ask({"action": "speed", "speed": event.new}), "value"
+                )
             case "paste":
-                part = pn.widgets.TextAreaInput(rows=5, max_length=self.visit.page.upload_limits.bytes, **self._wide)
+                part = pn.widgets.TextAreaInput(
+                    rows=5, max_length=self.visit.page.upload_limits.bytes, **self._wide
+                )
             case "upload":
                 part = pn.widgets.FileInput(**self._wide)
                 part.param.watch(self._upload, "value")
@@ -132,7 +148,9 @@ class PageViewer(pn.viewable.Viewer):
                     self._texts[name] = text
             if (toggle := self._named.get(("button", "Run"))) and (toggle.label == "Pause") != visit.playing:
                 toggle.label = "Pause" if visit.playing else "Run"
-            self.messenger.param.update(count=visit.sent, **{"answer": json.dumps(answer), "busy": False} if answer else {})
+            self.messenger.param.update(
+                count=visit.sent, **{"answer": json.dumps(answer), "busy": False} if answer else {}
+            )
 
     def _show_settings(self, drawing: Drawing, answer: dict[str, Any]) -> None:
         """Every widget is set from what was computed, unless a newer value of it is waiting."""
@@ -151,9 +169,19 @@ class PageViewer(pn.viewable.Viewer):
                     part.param.update(visible=not control.hidden, css_classes=classes)
                 elif slot.kind == "answers" and view.answers != getattr(self, "_answers", {}):
                     self._answers = view.answers
-                    part[:] = [self._button(label, {"action": "change", "changes": each}) for label, each in view.answers.items()]
+                    part[:] = [
+                        self._button(label, {"action": "change", "changes": each})
+                        for label, each in view.answers.items()
+                    ]
             self.settings.param.update(**values)
         finally:
             self._showing = False
         self._notices.object = "".join(note(each, "warning") for each in answer["notices"])
-        answer["hidden"] = [name for name, control in controls.items() if control.hidden] + ["run"] * (not visit.run)
+        answer["charts"] = [
+            (name, view.charts[name].title)
+            for kind, name in self._named
+            if kind == "chart" and name in view.charts
+        ]
+        answer["hidden"] = [name for name, control in controls.items() if control.hidden] + ["run"] * (
+            not visit.run
+        )

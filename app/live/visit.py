@@ -113,7 +113,10 @@ class Visit:
             self._requests = deque(each for each in self._requests if each["action"] != "upload")
         last = self._requests[-1] if self._requests else {}
         # Only values of one widget are merged, so that a refusal takes no good change with it.
-        if last.get("action") == request["action"] and last.get("changes", {0: 0}).keys() == request.get("changes", {}).keys():
+        if (
+            last.get("action") == request["action"]
+            and last.get("changes", {0: 0}).keys() == request.get("changes", {}).keys()
+        ):
             self._requests.pop()
         if len(self._requests) < MOST_WAITING:
             self._requests.append(request)
@@ -171,14 +174,21 @@ class Visit:
                     answer["recipe"] = exports.recipe(self.scene, self.run)
             case {"action": "export", "kind": str(kind), "chart": str(chart)} if self.scene:
                 view = (await work.draw(self.scene, self.run, work.answers[self.page.slug])).view
-                answer["file"] = await work.download(exports.download, kind, self.scene, self.run, view, chart)
+                answer["file"] = await work.download(
+                    exports.download, kind, self.scene, self.run, view, chart
+                )
             case {"action": "code", "link": str(link)}:
                 answer["code"] = await work.download(exports.qr_code, link)
 
     def _admit(self, upload: Upload) -> None:
         self.page.upload_limits.check_bytes(upload.size)
-        if upload.size + sum(each.upload.size for each in _visits if each.upload and each is not self) > MOST_UPLOADED:
-            raise InputError("The server holds too many visitors’ files just now. Try again in a few minutes.")
+        if (
+            upload.size + sum(each.upload.size for each in _visits if each.upload and each is not self)
+            > MOST_UPLOADED
+        ):
+            raise InputError(
+                "The server holds too many visitors’ files just now. Try again in a few minutes."
+            )
 
     async def _change(self, changes: dict[str, Any], upload: Upload | None, answer: dict[str, Any]) -> None:
         page, settings, fields, last = self.page, self.settings, self.settings.fields(), self.scene
@@ -186,16 +196,25 @@ class Visit:
             answer["notices"].append(f"Only the first {MOST_CHANGES} settings were read.")
         written = {_text(name): _text(value) for name, value in list(changes.items())[:MOST_CHANGES]}
         if written.pop("defaults", None):
-            settings, upload = settings.replace(**{name: fields[name].default for name in fields if name != "seed"}), None
+            settings, upload = (
+                settings.replace(**{name: fields[name].default for name in fields if name != "seed"}),
+                None,
+            )
         if page.of_file and "file" in written:  # a link names its file, but cannot carry it
             upload = Upload(name, None) if (name := written.pop("file")) else None
-        if (held := self.upload) and upload is not held and not (upload and held == Upload(upload.name, None)):
+        if (
+            (held := self.upload)
+            and upload is not held
+            and not (upload and held == Upload(upload.name, None))
+        ):
             settings = settings.replace(**{name: fields[name].default for name in page.of_file})
         if (name := written.pop("restore", "")) in fields:
             written[name] = as_text(self._last.get(name, fields[name].default))
         settings, refused = page.settle(settings, written)
         for message in refused:
-            answer["refused"] += [name for name in fields if re.match(rf"{public_name(name)}\b(?!-)", message)]
+            answer["refused"] += [
+                name for name in fields if re.match(rf"{public_name(name)}\b(?!-)", message)
+            ]
             answer["notices"].append(_by_label(message, fields))
         try:
             scene = await work.set_scene(page, settings, upload, last)
@@ -204,7 +223,9 @@ class Visit:
             await work.draw(scene, scene.first, work.answers[page.slug])
         except InputError as error:
             before = self.settings.values()
-            names = [name for name, value in settings.values().items() if value != before[name] and name in written]
+            names = [
+                name for name, value in settings.values().items() if value != before[name] and name in written
+            ]
             answer["refused"] += names if last else []
             what = f"{upload.name} was not loaded. " if upload and upload is not held else ""
             what = what or (f"{fields[names[0]].label} was not changed. " if last and len(names) == 1 else "")
@@ -250,7 +271,9 @@ class Visit:
         if not (scene := self.scene):
             return
         outcome = answer or {"action": "stream", "notices": [], "refused": []}
-        drawing = await self._guarded(work.draw(scene, self.run, work.answers[self.page.slug] if answer else work.frames), outcome)
+        drawing = await self._guarded(
+            work.draw(scene, self.run, work.answers[self.page.slug] if answer else work.frames), outcome
+        )
         if drawing is None:
             self.playing, answer, drawing = False, outcome, self._drawn
         if answer:

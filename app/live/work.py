@@ -104,8 +104,8 @@ async def set_scene(page: Page, settings: Any, upload: Upload | None, last: Scen
         return Scene(page, settings, upload, problem, first, Drawing.of(page.draw(settings, problem)))
 
     if upload and upload.content is None:
-        wanted = f"This link was made with {upload.name}, which a link cannot carry. Upload it again in the settings"
-        view = View(texts={"finding": note(f"{wanted}, or press Remove there for the example.", "warning")})
+        wanted = f"This link was made with {upload.name}, which it cannot carry. Upload it again"
+        view = View(texts={"finding": note(f"{wanted}, or press Remove for the example.", "warning")})
         return Scene(page, settings, upload, None, None, Drawing.of(view))
     run_key = (page.slug, page.run_key(settings), upload)
     if last and last.run_key == run_key:

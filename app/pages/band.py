@@ -1,104 +1,111 @@
 """The part of a page that shows a band and its chains."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
-
 from bkcore.bands.conditional import Conditional
+from bkcore.files.results import row
 from bkcore.problems import band
 from bkcore.sampling.run import Run
 from bkcore.settings.band import BandSettings
 
-from ..charts.builders import histogram
-from ..charts.model import Mark, Points
-from ..pages.base import Page, Upload, View, python_call
+from ..plots.bands import Outline, mapped, picture
+from ..plots.densities import Compared, density_chart, free_symbol, free_unit
+from ..plots.elements import binned
+from ..words import band as words
 from ..words.runs import marked
-from . import words
-from .densities import density_chart
-from .pictures import Outline, mapped, picture
+from .base import Page, Upload, View, python_call, stop_if_unwanted
 
-_NEW_POINTS, _ALL_POINTS = 48, 800  # in a frame while the chains run, and once they have stopped
+_POINTS = 800  # the latest samples are drawn
 
 
 @dataclass(frozen=True, eq=False)
-class Shown:
+class Comparison:
     """A band with all that it is compared to."""
 
     problem: band.BandProblem
     colour: str
-    others: Mapping[str, Conditional]
-    plain: Conditional
-    typed: Conditional | None  # the limit on the path "typed", where it differs from the default's
+    others: list[Compared]
+    plain: Conditional  # the linear band in the physical variables
     outline: Outline
     rows: list[list[object]]
 
 
 class BandPage(Page):
     command = "density"
+    tabulated = ("density",)
     pace = 40
 
     def colour(self, settings: Any) -> str:
         raise NotImplementedError
 
-    def compared(self, settings: Any, plain: Conditional) -> dict[str, Conditional]:
+    def compared(self, settings: Any, plain: Conditional) -> list[Compared]:
         raise NotImplementedError
 
-    def typed(self, settings: Any) -> Conditional | None:
-        return None
-
-    def prepare(self, settings: BandSettings, upload: Upload | None) -> Shown:
+    def prepare(self, settings: BandSettings, upload: Upload | None) -> Comparison:
         problem = band.prepare(settings)
+        stop_if_unwanted()
         same_prior = settings.replace(prior="1") if settings.shape else settings
         plain = band.solve(same_prior, None, parametrisation="velocity", path="linear")
+        stop_if_unwanted()
         colour, others = self.colour(settings), self.compared(settings, plain)
-        typed = self.typed(settings)
-        rows = words.statistics_rows(problem.exact, colour, others, plain, typed)
-        return Shown(problem, colour, others, plain, typed, Outline.of(problem.exact), rows)
+        stop_if_unwanted()
+        rows = words.statistics_rows(problem.exact, colour, others, plain)
+        return Comparison(problem, colour, others, plain, Outline.of(problem.exact), rows)
 
-    def start(self, problem: Shown) -> Run:
+    def start(self, problem: Comparison) -> Run:
         return band.start(problem.problem)
 
-    def band_view(self, shown: Shown, name: str, warped: bool = False) -> View:
+    def band_view(self, shown: Comparison, name: str, warped: bool = False) -> View:
         exact = shown.problem.exact
         charts = {
             "chosen": picture(shown.outline, shown.colour, True, warped),
             "physical": picture(shown.outline, shown.colour, False, warped),
-            "density": density_chart(exact, shown.colour, shown.others, shown.typed),
+            "density": density_chart(exact, shown.colour, shown.others),
         }
+        typed = next((each.result for each in shown.others if each.label == "As typed"), None)
         texts = {
             "finding": words.finding(exact, shown.colour, shown.plain, name)
-            + words.beside_typed(exact, shown.typed),
+            + words.beside_typed(exact, typed),
             "remarks": words.remarks(exact),
             "equations": words.equations(exact),
         }
-        return View(charts, texts)
+        cases = {each.label.lower(): each.result.density for each in shown.others}
+        cases |= {"exact": exact.density} if exact.averaged else {"limit ε → 0": exact.limit.density}
+        cases |= {f"exact at ε = {exact.epsilon:g}": exact.density} if exact.epsilon else {}
+        numbers = [
+            row(case, free_symbol(exact), moment, getattr(density, moment), free_unit(exact))
+            for case, density in cases.items()
+            for moment in ("mean", "sd") * bool(density)
+        ]
+        return View(charts, texts, numbers=numbers)
 
-    def draw_run(self, settings: Any, problem: Shown, run: Run, still: View) -> View:
-        exact, draws = problem.problem.exact, run.chains["band"].draws
-        count = (_ALL_POINTS if run.finished else _NEW_POINTS) // len(draws)
-        x, y = draws[:, -count:, -2:].reshape(-1, 2).T
-        y = problem.outline.magnified(x, y)
-        added: dict[str, Mark] = {
-            name: Points(
-                *mapped(exact.space, x, y, new),
-                problem.colour,
-                "samples",
-                size=2.2,
-                alpha=0.7,
-                trail=not run.finished,
+    def draw_run(self, settings: Any, problem: Comparison, run: Run, still: View) -> View:
+        exact, draws, colour = problem.problem.exact, run.chains["band"].draws, problem.colour
+        x, y = draws[:, -_POINTS // len(draws) :, -2:].reshape(-1, 2).T
+        y, charts = problem.outline.magnified(x, y), dict(still.charts)
+        for name, new in (("chosen", True), ("physical", False)):
+            places = mapped(exact.space, x, y, new)
+            charts[name] = charts[name].plus(
+                charts[name].axes.points(*places, colour, "samples", size=2.2, alpha=0.7)
             )
-            for name, new in (("chosen", True), ("physical", False))
+        bars = charts["density"].axes.histogram(
+            *binned(draws[..., 0], *exact.support, 36), colour, marked(run, "chains")
+        )
+        charts["density"] = charts["density"].plus(bars)
+        texts = {
+            "table": words.statistics(exact, problem.rows, run),
+            "agreement": words.disagreement(exact, run),
         }
-        label = marked(run, "chains")
-        lower, upper = exact.support
-        added["density"] = histogram(np.ravel(draws[..., 0]), lower, upper, problem.colour, label, bins=36)
-        charts = {
-            name: replace(still.charts[name], layers=[*still.charts[name].layers, layer])
-            for name, layer in added.items()
-        }
-        return View(charts, {"table": words.statistics(exact, problem.rows, run)})
+        return View({name: charts[name] for name in ("chosen", "physical", "density")}, texts)
+
+    def quantities(self, problem: Comparison) -> dict[str, Any]:
+        space = problem.problem.exact.space
+        units = space.constraint.units[:: -1 if space.curve.free else 1]
+        return {"unit": units[0] if units[0] == units[1] else units}
+
+    def automatic(self, problem: Comparison) -> dict[str, Any]:
+        return {"box": list(map(float, problem.problem.exact.space.constraint.box))}
 
     def options(self, settings: BandSettings) -> dict[str, Any]:
         return BandSettings(**settings.values()).changes()

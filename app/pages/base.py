@@ -65,7 +65,10 @@ class View:
     fault: str = ""  # why there is no result; a change that causes one is refused
 
     def __or__(self, other: "View") -> "View":
-        merged = ({**getattr(self, name), **getattr(other, name)} for name in ("charts", "texts", "controls", "answers"))
+        merged = (
+            {**getattr(self, name), **getattr(other, name)}
+            for name in ("charts", "texts", "controls", "answers")
+        )
         return View(*merged, numbers=[*self.numbers, *other.numbers], fault=other.fault)  # type: ignore[misc]
 
 
@@ -119,7 +122,7 @@ class Page:
         return View()
 
     def python(self, settings: Any, steps: int | None, file: str = "") -> str:
-        """Lines of Python that repeat the result. With no `steps`, a run goes to its end; `file` names an upload."""
+        """Python that repeats the result. With no `steps`, a run goes to its end; `file` names an upload."""
         raise NotImplementedError
 
     def options(self, settings: Any) -> dict[str, Any]:

@@ -1,6 +1,5 @@
 """Am I affected? The visitor's own samples, reweighted to another prior."""
 
-import json
 import math
 from collections.abc import Mapping
 from dataclasses import replace
@@ -10,6 +9,7 @@ from markupsafe import Markup
 
 from bkcore.errors import InputError
 from bkcore.files.limits import UPLOAD
+from bkcore.files.results import row
 from bkcore.files.samples import Samples, parse_samples
 from bkcore.files.samples.names import listed
 from bkcore.parametrisations import RELATIONS
@@ -19,8 +19,8 @@ from bkcore.problems.reweighting.question import Question
 from bkcore.settings.check import CheckSettings, named_priors
 
 from ..markup import html, note, table
+from ..plots import check as charts
 from ..words import check as words
-from . import check_charts as charts
 from .base import Control, Page, Upload, View
 
 _LIMIT = f"At most {UPLOAD.rows:,} draws and {UPLOAD.values:,} values. {UPLOAD.advice}"
@@ -34,6 +34,8 @@ class CheckPage(Page):
     settings = CheckSettings
     command = "check"
     view_only = tuple(CheckSettings.fields())  # None of them changes the samples.
+    of_file = ("columns", "weights", "walkers", "bounds", "discard", "sampled", *_CLAIM)
+    tabulated = ("claim",)
 
     def settle(self, settings: CheckSettings, changes: Mapping[str, str]) -> tuple[CheckSettings, list[str]]:
         # A new answer asks for a newly derived exponent, and a new parameter has another scale.
@@ -44,7 +46,7 @@ class CheckPage(Page):
         return settings.updated(changes)
 
     def prepare(self, settings: CheckSettings, upload: Upload | None) -> Samples:
-        if upload is None:
+        if upload is None or upload.content is None:
             return affected.example()
         samples = parse_samples(upload.content)
         return replace(samples, notes=(f"Read {upload.name}.", *samples.notes))
@@ -55,7 +57,12 @@ class CheckPage(Page):
         try:
             return view | _result_view(assess(problem, settings), settings, problem)
         except InputError as error:  # Keep the file, so that the visitor can answer.
-            return view | View(texts={"finding": note(error, "warning") + _answers(error)})
+            view |= View(texts={"finding": note(error, "warning")})
+            if not isinstance(error, Question):
+                return view | View(fault=str(error))
+            return view | View(
+                answers={label: {error.setting: value} for value, label in error.answers.items()}
+            )
 
     def options(self, settings: CheckSettings) -> dict[str, Any]:
         # A command that is given a relation asks how it was used.
@@ -90,26 +97,17 @@ def _controls(settings: CheckSettings) -> dict[str, Control]:
     }
 
 
-def _answers(error: InputError) -> Markup:
-    """A button for each likely answer to a question."""
-    if not isinstance(error, Question):
-        return Markup()
-    buttons = (
-        html('<button type="button" data-changes="{}">{}</button>', json.dumps({error.setting: value}), label)
-        for value, label in error.answers.items()
-    )
-    return html("<p>{}</p>", Markup(" ").join(buttons))
-
-
 def _source(samples: Samples, notes: tuple[str, ...] | None = None) -> str:
     return " ".join([*(notes or samples.notes), f"{len(samples.values):,} draws of {listed(samples.names)}."])
 
 
 def _result_view(result: Check, settings: CheckSettings, samples: Samples) -> View:
     if settings.parameter not in result.names:
-        settings = settings.replace(parameter="")  # It named a column of the last file.
+        settings = settings.replace(
+            parameter="", exceeds=None if settings.parameter else settings.exceeds
+        )  # It named a column of the last file.
     claim = affected.claim_for(result, settings)
-    look = charts.Look.of(settings)
+    look = charts.Colours.of(settings)
     figures = {"profile": charts.profile(result, look), "marginal": charts.marginal(result, claim, look)}
     if result.reliable:
         figures["shift"] = charts.shift(result, look)
@@ -117,7 +115,7 @@ def _result_view(result: Check, settings: CheckSettings, samples: Samples) -> Vi
         figures["claim"] = charts.sweep(result, claim, look)
     finding = words.describe(result)
     headings, rows = words.table(result)
-    rows = [[cell.replace(" ± ", "\N{NO-BREAK SPACE}±\N{NO-BREAK SPACE}") for cell in row] for row in rows]
+    rows = [[cell.replace(" ± ", "\N{NO-BREAK SPACE}±\N{NO-BREAK SPACE}") for cell in line] for line in rows]
     texts = {
         "finding": finding if result.reliable else note(finding, "warning"),
         "diagnostics": f"{words.weight(result)} {words.diagnostics(result)}",
@@ -130,7 +128,19 @@ def _result_view(result: Check, settings: CheckSettings, samples: Samples) -> Vi
         "parameter": Control(options={"": "The one that moves most"} | {name: name for name in result.names}),
         "exponent": Control(placeholder="" if result.exponent is None else f"{result.exponent:g}"),
     }
-    return View(figures, texts, controls)
+    numbers = [
+        row(case, name, moment, getattr(moments, moment)[index], "as in the samples")
+        for case, moments in (("your prior", result.before), ("the other prior", result.after))
+        for index, name in enumerate(result.names)
+        for moment in ("mean", "sd") * bool(moments)
+    ]
+    if result.difference is not None:
+        shifts = zip(result.names, result.difference.value, result.difference.error, strict=True)
+        numbers += [
+            row("the other prior", name, "shift of the mean", value, "sd", error)
+            for name, value, error in shifts
+        ]
+    return View(figures, texts, controls, numbers=numbers)
 
 
 def _verdict(result: Check, claim: affected.Claim) -> Markup:

@@ -1,11 +1,10 @@
 """/design: a typed problem, or the change of variables that yields a density drawn by hand."""
 
-import json
 from collections.abc import Mapping
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
-from markupsafe import Markup
 
 from bkcore.arrays import Array
 from bkcore.bands import drawing
@@ -14,9 +13,10 @@ from bkcore.errors import InputError
 from bkcore.problems import band
 from bkcore.settings.band import DesignSettings
 
-from ..band.page import BandPage, Shown
-from ..charts.model import Axis, Chart, Handles
-from ..markup import html
+from ..markup import html, note
+from ..plots.densities import Compared
+from ..plots.elements import Chart, Handles
+from .band import BandPage, Comparison
 from .base import Control, View
 
 _TYPED = ("parametrisation", "path", "prior")
@@ -32,25 +32,33 @@ class DesignPage(BandPage):
         self, settings: DesignSettings, changes: Mapping[str, str]
     ) -> tuple[DesignSettings, list[str]]:
         wanted = dict(changes)
-        if wanted.pop("example", None) is not None:
-            settings = DesignSettings(seed=settings.seed)
+        if wanted.pop("adopt", None) is not None and settings.shape:
+            formulas = band.prepare(settings).exact.space.parametrisation.formulas
+            wanted |= {"parametrisation": formulas, "path": "linear", "prior": "1"}
         if "points" in wanted:
             wanted["shape"] = _heights(wanted.pop("points"))
         elif any(name in wanted for name in _TYPED):
             wanted.setdefault("shape", "")  # typing coordinates ends the drawing
         return settings.updated(wanted)
 
+    def linked(self, settings: DesignSettings) -> dict[str, Any]:
+        """Typed coordinates end the drawing, unless the link says otherwise."""
+        changes = settings.changes()
+        return changes | ({"shape": settings.shape} if changes.keys() & set(_TYPED) else {})
+
     def colour(self, settings: DesignSettings) -> str:
         return "power"
 
-    def compared(self, settings: DesignSettings, plain: Conditional) -> dict[str, Conditional]:
-        physical = replace(plain.space.parametrisation, label="Physical variables")
-        return {"velocity": replace(plain, space=replace(plain.space, parametrisation=physical))}
+    def compared(self, settings: DesignSettings, plain: Conditional) -> list[Compared]:
+        typed = None if settings.shape else band.solve(settings, None).typed
+        physical = Compared(
+            "Physical variables",
+            "velocity" if settings.shape or settings.path == "linear" else "muted",
+            plain,
+        )
+        return [physical, *([Compared("As typed", "accent", typed)] if typed else [])]
 
-    def typed(self, settings: DesignSettings) -> Conditional | None:
-        return None if settings.shape else band.solve(settings, None).typed
-
-    def draw(self, settings: DesignSettings, problem: Shown) -> View:
+    def draw(self, settings: DesignSettings, problem: Comparison) -> View:
         exact = problem.problem.exact
         drawn = bool(settings.shape)
         view = self.band_view(
@@ -59,25 +67,22 @@ class DesignPage(BandPage):
         controls = {name: Control(hidden=drawn) for name in _TYPED}
         controls["box"] = Control(placeholder=", ".join(f"{bound:g}" for bound in exact.space.constraint.box))
         controls["mirror"] = Control(hidden=not (exact.space.band.sheet or settings.mirror))
-        draw_it = _mode_button("Draw it", drawn, DesignSettings().shape)
-        mode = html('<div class="buttons">{}{}</div>', draw_it, _mode_button("Type it", not drawn, ""))
+        controls |= {"Draw it": Control(pressed=drawn), "Type it": Control(pressed=not drawn)}
+        controls["Type these coordinates"] = Control(hidden=not drawn)
         if not drawn:
             used = html('<p class="caption">The band used: <code>{}</code></p>', exact.band or "none")
-            return view | View(texts={"mode": mode, "used": used}, controls=controls)
-        built = html(
-            "<p>The coordinates, to paste into <i>Type it</i> or the command line:</p><pre>{}</pre>",
-            exact.space.parametrisation.formulas,
-        )
+            return view | View(texts={"used": used}, controls=controls)
+        built = "<p>With the prior 1 and the linear band function, these give the drawing:</p><pre>{}</pre>"
+        texts = {"built": html(built, exact.space.parametrisation.formulas)}
+        if settings.prior != "1":
+            texts["aside"] = note(
+                f"A drawing uses a uniform prior. Yours, {settings.prior}, returns with “Type it”."
+            )
         sketch = _sketch(exact, view.charts["density"], drawing.read_heights(settings.shape))
         # Far from the curve a low h stretches n₂ enormously, so that picture keeps to its neighbourhood.
         reach = 0.5 * float(np.ptp(exact.space.curve.box[2:]))
-        chosen = replace(view.charts["chosen"], y=Axis("n₂", -reach, reach))
-        return view | View({"density": sketch, "chosen": chosen}, {"mode": mode, "built": built}, controls)
-
-
-def _mode_button(label: str, pressed: bool, shape: str) -> Markup:
-    button = '<button type="button" aria-pressed="{}" data-changes="{}">{}</button>'
-    return html(button, json.dumps(pressed), json.dumps({"shape": shape}), label)
+        chosen = view.charts["chosen"].with_y(-reach, reach)
+        return view | View({"density": sketch, "chosen": chosen}, texts, controls)
 
 
 def _sketch(exact: Conditional, chart: Chart, heights: Array) -> Chart:
@@ -85,11 +90,9 @@ def _sketch(exact: Conditional, chart: Chart, heights: Array) -> Chart:
     knots = drawing.knots(exact.space.curve, heights.size)
     density = exact.limit.density
     assert density is not None  # h is positive and bounded
-    handles = Handles("points", knots, heights / density.total, "Control point", vertical=True)
-    top = max(_TOP / np.ptp(knots), 1.05 * float(density.y.max()))
-    return replace(
-        chart, title="Drag the points: the answer follows", y=replace(chart.y, upper=top), handles=handles
-    )
+    hint = "Drag the points: the answer follows"
+    handles = Handles(knots.tolist(), (heights / density.total).tolist(), "Control point", hint=hint)
+    return replace(chart.with_y(0, max(_TOP / np.ptp(knots), chart.axes.y.range[1])), handles=handles)
 
 
 def _heights(points: str) -> str:

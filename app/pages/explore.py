@@ -10,9 +10,9 @@ from bkcore.parametrisations import PARAMETRISATIONS
 from bkcore.problems import band
 from bkcore.settings.band import ExploreSettings
 
-from ..band.densities import grid_chart
-from ..band.page import BandPage, Shown
-from ..charts.model import Chart
+from ..plots.densities import Compared, grid_chart
+from ..plots.elements import Chart
+from .band import BandPage, Comparison
 from .base import Control, View
 
 _TYPED_ONLY = ("prior", "box", "shape")
@@ -66,14 +66,16 @@ class ExplorePage(BandPage):
     def colour(self, settings: ExploreSettings) -> str:
         return settings.parametrisation
 
-    def compared(self, settings: ExploreSettings, plain: Conditional) -> dict[str, Conditional]:
-        return {
-            name: band.solve(settings, None, parametrisation=name)
+    def compared(self, settings: ExploreSettings, plain: Conditional) -> list[Compared]:
+        others = [
+            Compared(PARAMETRISATIONS[name].label, name, band.solve(settings, None, parametrisation=name))
             for name in CONSTRAINTS[settings.constraint].parametrisations
             if name != settings.parametrisation and PARAMETRISATIONS[name].compared
-        }
+        ]
+        off_path = settings.path != "linear" and not plain.averaged  # the finding quotes it all the same
+        return [Compared("Velocity, linear path", "muted", plain)] * off_path + others
 
-    def draw(self, settings: ExploreSettings, problem: Shown) -> View:
+    def draw(self, settings: ExploreSettings, problem: Comparison) -> View:
         constraint, exact = CONSTRAINTS[settings.constraint], problem.problem.exact
         name = {
             "w": "sum and product",
@@ -88,7 +90,7 @@ class ExplorePage(BandPage):
             "path": Control(
                 exact.averaged, {path: path.capitalize() for path in paths_for(settings.parametrisation)}
             ),
-            "epsilon": Control(hidden=exact.averaged),
+            **dict.fromkeys(("epsilon", "▶ Shrink", "band") * exact.averaged, Control(hidden=True)),
             "power": Control(hidden=settings.parametrisation != "power"),
             "reading": Control(hidden=constraint.cells == 2),
             "mirror": Control(hidden=not (exact.space.band.sheet or settings.mirror)),
@@ -96,7 +98,9 @@ class ExplorePage(BandPage):
         grid = _grid(
             settings.constraint, settings.power, settings.mirror, (settings.parametrisation, settings.path)
         )
-        return self.band_view(problem, name) | View({"grid": grid}, controls=controls)
+        return self.band_view(problem, name) | View(
+            {} if exact.averaged else {"grid": grid}, controls=controls
+        )
 
 
 def _picked(settings: ExploreSettings, place: str) -> dict[str, str]:

@@ -1,8 +1,11 @@
 """The page /impedance."""
 
+from typing import Any
+
 import numpy as np
 from markupsafe import Markup
 
+from bkcore.files.results import row
 from bkcore.problems import impedance
 from bkcore.problems.impedance import Problem
 from bkcore.problems.impedance_exact import BOUNDS, density
@@ -10,11 +13,11 @@ from bkcore.sampling.run import Run
 from bkcore.settings.impedance import ImpedanceSettings
 
 from ..markup import coloured, html, note, table
+from ..plots import impedance as charts
+from ..plots.impedance import NAMES, SYMBOLS, Peak
 from ..words.impedance import exact_rows, warning
 from ..words.runs import evidence_rows, marked
-from . import impedance_charts as charts
 from .base import Control, Page, Upload, View, python_call
-from .impedance_charts import NAMES, SYMBOLS, Peak
 
 SUPPORT = np.array(BOUNDS)
 
@@ -26,6 +29,8 @@ class ImpedancePage(Page):
     command = "impedance"
     view_only = ("per",)
     pace = 1
+    names = tuple(NAMES)
+    tabulated = ("rho",)
 
     def prepare(self, settings: ImpedanceSettings, upload: Upload | None) -> Problem:
         return impedance.prepare(settings)
@@ -37,9 +42,9 @@ class ImpedancePage(Page):
         per, both = settings.per, settings.layers == 2
         peaks = {name: problem.map(name, per) for name in NAMES}
         drawn = {"rho": charts.densities(problem), "misfit": charts.misfits(problem, peaks, per)}
+        drawn |= {f"plane_{name}": charts.plane(name) for name in ("velocity", "impedance")}
         for name, peak in peaks.items():
             drawn[f"posterior_{name}"] = charts.posterior(problem, name, peak, per)
-            drawn[f"plane_{name}"] = charts.plane(name)
             if both:
                 drawn[f"pair_{name}"] = charts.pair(problem, name, peak, per)
         texts = {
@@ -49,7 +54,15 @@ class ImpedancePage(Page):
         }
         if warning(problem):
             texts["warning"] = note(warning(problem), "warning")
-        return View(drawn, texts, dict.fromkeys(("top_velocity", "top_density"), Control(hidden=both)))
+        numbers = [
+            row(name, quantity, f"exact {moment}", getattr(layer, moment), "km/s")
+            for name, layers in problem.posteriors.items()
+            for quantity, layer in zip(problem.names, layers, strict=True)
+            for moment in ("mean", "sd")
+        ]
+        return View(
+            drawn, texts, dict.fromkeys(("top_velocity", "top_density"), Control(both)), numbers=numbers
+        )
 
     def draw_run(self, settings: ImpedanceSettings, problem: Problem, run: Run, still: View) -> View:
         draws = {name: chains.pooled for name, chains in run.chains.items()}
@@ -59,15 +72,21 @@ class ImpedancePage(Page):
             slot = f"posterior_{name}"
             drawn[slot] = charts.with_histograms(still.charts[slot], {name: each}, SUPPORT, "samples")
             if settings.layers == 2:
-                drawn[f"pair_{name}"] = charts.with_draws(still.charts[f"pair_{name}"], each, name)
+                pair, (top, lower) = still.charts[f"pair_{name}"], each[:: max(1, len(each) // 250)].T
+                drawn[f"pair_{name}"] = pair.plus(
+                    pair.axes.points(top, lower, name, "samples", size=3, alpha=0.7)
+                )
         return View(drawn, {"sampled": _sampled(problem, run)})
+
+    def quantities(self, problem: Problem) -> dict[str, Any]:
+        return {"unit": "km/s", "lower_bound": BOUNDS[0], "upper_bound": BOUNDS[1]}
 
     def python(self, settings: ImpedanceSettings, steps: int | None, file: str = "") -> str:
         return python_call("impedance", settings, steps)
 
 
 def _finding(problem: Problem) -> Markup:
-    first, second = (problem.posteriors[name][-1] for name in NAMES)
+    first, second = (problem.posteriors[name][-1] for name in ("velocity", "impedance"))
     return html(
         "From one datum and one prior, the lower layer’s mean velocity is <b>{:.3f}</b> km/s in {} and "
         "<b>{:.3f}</b> km/s in {}: a gap of {:.2f} posterior standard deviations.",
@@ -81,7 +100,7 @@ def _finding(problem: Problem) -> Markup:
 
 def _minima(peaks: dict[str, Peak], per: str) -> Markup:
     places = [html("{} in {}", _place(peak), coloured(NAMES[name], name)) for name, peak in peaks.items()]
-    return html("Per unit {}, the best model is {}, and {}.", SYMBOLS[per], *places)
+    return html("Per unit {}, the best model is {}.", SYMBOLS[per], Markup(", and ").join(places))
 
 
 def _place(peak: Peak) -> Markup:

@@ -7,8 +7,8 @@ from numpy.typing import ArrayLike
 
 from bkcore.bands.conditional import conditional
 
-from ..band.densities import trace
-from ..band.pictures import Outline
+from ..plots.bands import Outline
+from ..plots.densities import trace
 
 # An ε for each parametrisation that makes the three bands about as wide as one another.
 _BANDS = {"velocity": 0.14, "slowness": 0.11, "w": 0.25}

@@ -7,16 +7,18 @@ from typing import Any
 from markupsafe import Markup
 
 from bkcore.errors import InputError
+from bkcore.files.results import row as result
 from bkcore.problems import tomography
-from bkcore.problems.tomography.geometry import chosen_point, stations_of
+from bkcore.problems.tomography.geometry import block_centres, chosen_point, stations_of
 from bkcore.problems.tomography.problem import BLOCKS, Case, Problem
 from bkcore.sampling.run import Run
+from bkcore.settings.fields import options_of
 from bkcore.settings.tomography import TomographySettings
 
 from ..markup import coloured, html, table
+from ..plots import tomography as charts
 from ..words.runs import evidence_rows, standing
 from ..words.tomography import cell_text, joint_text, kl_text, noise_text, sweep_table
-from . import tomography_charts as charts
 from .base import Control, Page, Upload, View, python_call
 
 _HINT = (
@@ -31,14 +33,16 @@ class TomographyPage(Page):
     settings = TomographySettings
     command = "tomography"
     view_only = ("cell",)
+    tabulated = ("sweep",)
 
     def settle(self, settings: TomographySettings, changes: Mapping[str, str]) -> tuple[Any, list[str]]:
+        changes = {name: value for name, value in changes.items() if (name, value) != ("layout", "own")}
+        if (points := changes.pop("points", None)) is not None:  # from the map
+            changes |= {"positions": points} if points else {"stations": "0"}
         # The last way of placing stations that the visitor used is the one that counts.
         implied = {"positions": ""} if {"stations", "layout"} & set(changes) else {}
         if "stations" in changes:
             implied["layout"] = "ring"
-        if changes.get("positions") == "" and not implied:  # The last station was removed.
-            implied = {"stations": "0", "layout": "ring"}
         settled, messages = settings.updated({**implied, **changes})
         for name, read in (("positions", stations_of), ("cell", chosen_point)):
             try:
@@ -55,16 +59,29 @@ class TomographyPage(Page):
         return tomography.start(problem)
 
     def draw(self, settings: TomographySettings, problem: Problem) -> View:
-        drawn = charts.prior_draw(settings.seed)
-        drawn |= {f"prior_{block}": charts.block_prior(block, settings) for block in BLOCKS}
+        drawn = {
+            f"prior_{block}": charts.block_prior(block, settings.reading, settings.other) for block in BLOCKS
+        }
+        drawn |= charts.prior_draw(settings.seed)
         if settings.sweep:
             unused = ("stations", "layout", "positions", "block", "cell")
             return View(drawn, controls=dict.fromkeys(unused, Control(hidden=True)))
-        own = bool(settings.positions) or settings.layout != "ring"
-        texts = {"hint": _HINT}
-        return View(
-            drawn | {"truth": charts.true_model(problem.cases[0])}, texts, {"stations": Control(hidden=own)}
+        controls = {"stations": Control(hidden=bool(settings.positions) or settings.layout != "ring")}
+        if settings.positions:
+            layouts = {"own": "Your own stations"} | options_of(settings.fields()["layout"])
+            controls["layout"] = Control(options=layouts, value="own")
+        return View(drawn | {"truth": charts.true_model(problem.cases[0])}, {"hint": _HINT}, controls)
+
+    def quantities(self, problem: Problem) -> dict[str, Any]:
+        places = (
+            {}
+            if problem.settings.sweep
+            else dict(zip(("x_km", "y_km"), block_centres(problem.settings.block), strict=True))
         )
+        return {"unit": "km/s", "lower_bound": charts.SPEEDS[0], "upper_bound": charts.SPEEDS[1], **places}
+
+    def automatic(self, problem: Problem) -> dict[str, Any]:
+        return {} if problem.settings.sweep else {"positions": problem.cases[0].stations.tolist()}
 
     def draw_run(self, settings: TomographySettings, problem: Problem, run: Run, still: View) -> View:
         found = tomography.findings(problem, run, chosen_point(settings))
@@ -99,9 +116,13 @@ def _map_view(problem: Problem, run: Run, found: dict[str, Any]) -> View:
     for name, values in draws.items():
         drawn |= charts.posterior_maps(name, values, marks)
     texts = {"finding": _finding(case, run, found["kl"]), "cell": summary}
-    return View(
-        drawn, texts | ({"evidence": table(*evidence_rows(run), "Evidence")} if run.summaries else {})
-    )
+    texts |= {"evidence": table(*evidence_rows(run), "Evidence")} if run.summaries else {}
+    blocks = zip(run.names, found["kl"]["blocks"], found["kl"]["lower_bounds"], strict=True)
+    statistic = {False: "KL divergence from the draws", True: "KL divergence, lower bound"}
+    numbers = [
+        result(problem.settings.other, name, statistic[bound], kl, "nats") for name, kl, bound in blocks
+    ]
+    return View(drawn, texts, numbers=numbers)
 
 
 def _sweep_view(rows: list[dict[str, Any]], run: Run) -> View:

@@ -12,15 +12,10 @@ from bkcore.bands.conditional import Conditional
 from bkcore.bands.slices import MOST_PIECES, intervals
 from bkcore.bands.space import Space
 
-from ..charts.builders import joined
-from ..charts.model import Area, Axis, Chart, Line, Mark
+from .elements import Axes, Chart, Element, dimension, joined
 
 _TILES, _SHADES = 20, 12
 _THINNEST_SHOWN = 0.012  # of the box's height
-
-
-def axis_label(symbol: str, unit: str) -> str:
-    return f"{symbol} ({unit})" if unit else symbol
 
 
 def mapped(space: Space, x: Array, y: Array, new: bool) -> tuple[Array, Array]:
@@ -80,7 +75,7 @@ class Outline:
             x = np.broadcast_to(along, y.shape)
             if new and space.folds and not space.band.sheet:
                 x, y, area = _quadrilaterals(space, x, y, new)
-                parts += [(x[side].ravel(), y[side].ravel()) for side in (area > 0, area < 0) if side.any()]
+                parts += [(joined(x[side]), joined(y[side])) for side in (area > 0, area < 0) if side.any()]
             else:
                 x, y = (np.r_[each[0], each[:, -1], each[-1, ::-1], each[::-1, 0]] for each in (x, y))
                 parts.append(mapped(space, x, y, new))
@@ -97,52 +92,43 @@ def _strands(heights: Array) -> list[tuple[Array, int]]:
 def picture(outline: Outline, colour: str, new: bool, warped: bool) -> Chart:
     """`new` draws it in the chosen coordinates; `warped` adds their grid to the physical picture."""
     space = outline.exact.space
-    x_axis, y_axis, layers = _backdrop(space, new, warped)
+    on, layers = _backdrop(space, new, warped)
     system = space.parametrisation if new else space.constraint
     title = f"In the {'chosen' if new else 'physical'} variables ({', '.join(system.symbols)})"
     summary = f"{title}: the prior and the constraint."
     if outline.x.size:
         label = "band" + (f", magnified ×{outline.magnification:,.0f}" if outline.magnification > 1 else "")
-        layers = (*layers, *(Area(x, y, colour, label, alpha=0.4) for x, y in outline.polygons(new)))
+        layers = (*layers, on.polygons([(x, y, 0.4) for x, y in outline.polygons(new)], colour, label))
         summary += f" The {label}, of half-width {outline.exact.epsilon:g}, with the samples that fall in it."
-    return Chart(title, x_axis, y_axis, layers, summary, square=True)
+    return Chart(title, on, layers, summary)
 
 
 @lru_cache(maxsize=64)
-def _backdrop(space: Space, new: bool, warped: bool) -> tuple[Axis, Axis, tuple[Mark, ...]]:
+def _backdrop(space: Space, new: bool, warped: bool) -> tuple[Axes, tuple[Element, ...]]:
     """All that does not depend on ε."""
-    curve = space.curve
-    x = np.linspace(curve.ends[0], curve.ends[-1], 120)
-    layers: list[Mark] = [*_tiles(space, new)]
+    curve, system = space.curve, space.parametrisation if new else space.constraint
+    spans = (values[np.isfinite(values)] for values in mapped(space, *_mesh(space, 33, 33), new))
+    named = zip(system.symbols, system.units, spans, strict=True)
+    across, up = (dimension(symbol, unit, values.min(), values.max()) for symbol, unit, values in named)
+    on, x = Axes(across, up, square=True), np.linspace(curve.ends[0], curve.ends[-1], 120)
+    layers = [_tiles(on, space, new)]
     if warped and not new:
-        layers.append(
-            Line(
-                *mapped(space, *_grid_lines(space), new),
-                "muted",
-                "grid of the new coordinates",
-                width=0.7,
-                alpha=0.7,
-            )
-        )
-    layers.append(Line(*mapped(space, x, curve.height(x), new), "ink", "constraint", width=1.4))
+        lines = mapped(space, *_grid_lines(space), new)
+        layers.append(on.curve(*lines, "muted", "grid of the new coordinates", size=0.7, alpha=0.7))
+    layers.append(on.curve(*mapped(space, x, curve.height(x), new), "ink", "constraint", size=1.4))
     other_x, other_y = _other_zeros(space)
     if other_x.size:
         label = "mirror line" if space.folds else "another curve where g = 0"
-        layers.append(Line(*mapped(space, other_x, other_y, new), "accent", label, width=1.4, dash="short"))
-    system = space.parametrisation if new else space.constraint
-    axes = []
-    for values, symbol, unit in zip(
-        mapped(space, *_mesh(space, 33, 33), new), system.symbols, system.units, strict=True
-    ):
-        finite = values[np.isfinite(values)]
-        axes.append(Axis(axis_label(symbol, unit), float(finite.min()), float(finite.max())))
-    return axes[0], axes[1], tuple(layers)
+        layers.append(
+            on.curve(*mapped(space, other_x, other_y, new), "accent", label, size=1.4, shape="short")
+        )
+    return on, tuple(layers)
 
 
 def _quadrilaterals(space: Space, x: Array, y: Array, new: bool) -> tuple[Array, Array, Array]:
-    """The cells of a mesh as rows of four corners and a NaN, and their signed areas as drawn.
+    """The cells of a mesh as rows of four corners, and their signed areas as drawn.
 
-    The two sides of a fold differ in sign. They need a layer each, as overlaps within one cancel.
+    The two sides of a fold differ in sign. They need a part each, as overlaps within one cancel.
     """
     corner_x, corner_y = (
         np.stack([each[:-1, :-1], each[:-1, 1:], each[1:, 1:], each[1:, :-1]], axis=-1).reshape(-1, 4)
@@ -150,7 +136,7 @@ def _quadrilaterals(space: Space, x: Array, y: Array, new: bool) -> tuple[Array,
     )
     with np.errstate(all="ignore"):
         area = 0.5 * (corner_x * np.roll(corner_y, 1, 1) - corner_y * np.roll(corner_x, 1, 1)).sum(axis=1)
-    return np.column_stack([corner_x, area * np.nan]), np.column_stack([corner_y, area * np.nan]), area
+    return corner_x, corner_y, area
 
 
 def _mesh(space: Space, columns: int, rows: int) -> tuple[Array, Array]:
@@ -158,7 +144,7 @@ def _mesh(space: Space, columns: int, rows: int) -> tuple[Array, Array]:
     return x, y
 
 
-def _tiles(space: Space, new: bool) -> list[Area]:
+def _tiles(on: Axes, space: Space, new: bool) -> Element:
     """The box as tiles, each shaded by the prior's mass in it over its area as drawn."""
     xs, ys, area = _quadrilaterals(space, *_mesh(space, _TILES + 1, _TILES + 1), new)
     with np.errstate(all="ignore"):
@@ -170,11 +156,8 @@ def _tiles(space: Space, new: bool) -> list[Area]:
     shades = np.unique(shade)
     label = "prior" if shades.size == 1 else "prior (stronger where denser)"
     groups = [(each, (shade == each) & side) for each in shades for side in (area > 0, area < 0)]
-    return [
-        Area(xs[held].ravel(), ys[held].ravel(), "muted", label, alpha=0.04 * 1.3**each)
-        for each, held in groups
-        if held.any()
-    ]
+    parts = [(joined(xs[held]), joined(ys[held]), 0.04 * 1.3**each) for each, held in groups if held.any()]
+    return on.polygons(parts, "muted", label)
 
 
 def _grid_lines(space: Space) -> tuple[Array, Array]:

@@ -1,6 +1,7 @@
 """The density along the curve, by itself and for every parametrisation and path at once."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -9,9 +10,15 @@ from bkcore.bands.conditional import Conditional
 from bkcore.bands.density import Density
 from bkcore.parametrisations import PARAMETRISATIONS
 
-from ..charts.builders import joined, round_up, under, vertical
-from ..charts.model import Area, Axis, Chart, Labels, Line, Mark, Points
-from .pictures import axis_label
+from .elements import Axes, Chart, ceiling, dimension, joined
+
+
+class Compared(NamedTuple):
+    """A limit to show beside the chosen one."""
+
+    label: str
+    colour: str
+    result: Conditional
 
 
 def free_symbol(exact: Conditional) -> str:
@@ -28,120 +35,73 @@ def trace(density: Density) -> tuple[Array, Array]:
     return np.r_[x[0], x, x[-1]], np.r_[0.0, np.nan_to_num(density.pdf(x), posinf=density.y.max()), 0.0]
 
 
-def _peak(density: Density) -> float:
-    """Its greatest height, short of the tip of a pole."""
-    return float(min(density.y.max(), 2.5 / density.sd))
-
-
-def density_chart(
-    exact: Conditional, colour: str, others: Mapping[str, Conditional], typed: Conditional | None
-) -> Chart:
-    """`others` are limits to compare with, by the name of their parametrisation; `typed` is one more."""
+def density_chart(exact: Conditional, colour: str, others: Sequence[Compared]) -> Chart:
     limit, symbol, unit = exact.limit, free_symbol(exact), free_unit(exact)
     shown = exact.density if exact.averaged else limit.density
-    compared = {name: each.density for name, each in others.items() if each.density}
-    # From the limits alone, so that the axes hold still while ε changes.
-    peaks = [_peak(each) for each in (shown, *compared.values(), typed and typed.density) if each]
+    compared = [(each, trace(each.result.density)) for each in others if each.result.density]
     lower, upper = exact.space.curve.box[:2]
-    top = round_up(1.08 * max(peaks if shown else [*peaks, 6.0 / (upper - lower)]))
+    own = [(each.x, each.y) for each in (shown, exact.density) if each]
+    top = ceiling(*own, *(curve for _, curve in compared), least=0.0 if shown else 6.0 / (upper - lower))
     margin = 0.02 * (upper - lower)
-    x_axis = Axis(axis_label(symbol, unit), lower - margin, upper + margin)
-    y_axis = Axis("Density" + (f" (per {unit})" if unit else ""), 0.0, top)
+    x_axis = dimension(symbol, unit, lower - margin, upper + margin)
+    on = Axes(x_axis, dimension("Density", unit and f"per {unit}", 0, top), square=True)
 
-    layers: list[Mark] = [
-        Line(*trace(each), name, others[name].space.parametrisation.label.lower(), width=1.2, alpha=0.7)
-        for name, each in compared.items()
+    layers = [
+        on.curve(*curve, each.colour, each.label.lower(), size=1.3, alpha=0.8) for each, curve in compared
     ]
-    if typed and typed.density:
-        layers.append(Line(*trace(typed.density), "accent", "as typed", width=1.8, dash="short"))
     if shown:
-        label = (
-            "exact"
-            if exact.averaged
-            else "limit ε → 0"
-            if limit.status == "proper"
-            else "the band’s own limit"
-        )
-        layers.append(Line(*trace(shown), colour, label, width=3.0))
+        label = "limit ε → 0" if limit.status == "proper" else "the band’s own limit"
+        layers.append(on.curve(*trace(shown), colour, "exact" if exact.averaged else label, size=3.0))
     else:
         x = np.linspace(limit.ends[0], limit.ends[-1], 400)
         weight = limit.weight(x)
-        weight = (weight * 0.12 * top / np.median(weight[weight > 0])).clip(max=2.0 * top)
-        layers.append(Line(x, weight, colour, "limit: improper, arbitrary scale", width=3.0))
+        weight = weight * 0.12 * top / np.median(weight[weight > 0])
+        layers.append(on.curve(x, weight, colour, "limit: improper, arbitrary scale", size=3.0))
     if exact.density:
         if exact.epsilon:
-            x, y = trace(exact.density)
-            layers.append(Line(x, y.clip(max=2.0 * top), "ink", f"exact at ε = {exact.epsilon:g}", width=1.4))
-        marked = shown or exact.density
-        layers.append(
-            vertical(
-                marked.mean,
-                Axis("", 0.0, 4.0 * top),
-                "muted",
-                "mean" if shown else "mean at this ε",
-                dash="short",
-            )
-        )
+            layers.append(on.curve(*trace(exact.density), "ink", f"exact at ε = {exact.epsilon:g}", size=1.4))
+        label = "mean" if shown else "mean at this ε"
+        layers.append(on.vertical((shown or exact.density).mean, "muted", label, shape="short"))
         if shown and shown.modes:
-            heights = shown.pdf(shown.modes).clip(max=0.98 * top)
-            layers.append(
-                Points(shown.modes, heights, colour, f"MAP per unit {symbol}", marker="diamond", size=13)
-            )
+            heights, label = shown.pdf(shown.modes).clip(max=0.98 * top), f"MAP per unit {symbol}"
+            layers.append(on.points(shown.modes, heights, colour, label, shape="diamond", size=13))
     outcome = (
         f"Its mean is {shown.mean:.3f} and its sd {shown.sd:.3f}." if shown else "Its limit is improper."
     )
-    return Chart(
-        "Density along the constraint",
-        x_axis,
-        y_axis,
-        layers,
-        f"The density of {symbol}. {outcome}",
-        square=True,
-    )
+    return Chart("Density along the constraint", on, layers, f"The density of {symbol}. {outcome}")
 
 
 def grid_chart(cells: Mapping[tuple[str, str], Conditional], chosen: tuple[str, str]) -> Chart:
     """Small multiples in one frame: a column for each parametrisation and a row for each path."""
     columns, rows = (list(dict.fromkeys(names)) for names in zip(*cells, strict=True))
-    layers: list[Mark] = []
-    words: list[tuple[float, float, str]] = []
-    outlines: dict[str, list[tuple[Array, Array]]] = {name: [] for name in columns}
+    ticks = {
+        "x": {index + 0.5: PARAMETRISATIONS[name].short for index, name in enumerate(columns)},
+        "y": {len(rows) - index - 0.5: path for index, path in enumerate(rows)},
+    }
+    on = Axes(
+        dimension("Parametrisation", "", 0, len(columns)), dimension("Path", "", 0, len(rows)), ticks=ticks
+    )
+    corner = columns.index(chosen[0]), len(rows) - rows.index(chosen[1]) - 1
+    box = np.add(corner, [(0, 0), (1, 0), (1, 1), (0, 1)]).T
+    layers, words = [on.polygons([(box[0], box[1], 0.18)], "muted", "shown above")], []
     for column, name in enumerate(columns):
+        xs, ys = [], []
         for row, path in enumerate(rows):
-            left, bottom = column + 0.08, len(rows) - row - 0.94
-            if (name, path) == chosen:
-                box_x, box_y = column + np.array([0, 1, 1, 0]), bottom - 0.06 + np.array([0, 0, 1, 1])
-                layers.append(Area(box_x, box_y, "muted", "shown above", alpha=0.18))
-            cell = cells.get((name, path))
+            bottom, cell = len(rows) - row - 0.94, cells.get((name, path))
             if cell is None or cell.density is None:
                 words.append((column + 0.5, bottom + 0.35, cell.status if cell else "–"))
                 continue
             x = np.linspace(cell.density.lower, cell.density.upper, 40)
             y = cell.pdf(x)
-            y = 0.58 * y / max(y.max(), 2.0 / np.ptp(x))
-            outlines[name].append((left + np.linspace(0.0, 0.84, x.size), bottom + y))
+            xs.append(column + 0.08 + np.r_[0.0, np.linspace(0.0, 0.84, x.size), 0.84])
+            ys.append(bottom + np.r_[0.0, 0.58 * y / max(y.max(), 2.0 / np.ptp(x)), 0.0])
             words.append((column + 0.5, bottom + 0.76, f"{cell.density.mean:.3f}"))
-    for name, curves in outlines.items():
-        floors = [np.floor(y[0]) + 0.06 for _, y in curves]
-        areas = [under(x, y - floor, name) for (x, y), floor in zip(curves, floors, strict=True)]
-        heights = joined(np.add(area.y, floor) for area, floor in zip(areas, floors, strict=True))
-        layers.append(Area(joined(area.x for area in areas), heights, name, alpha=0.22))
-        layers.append(Line(joined(x for x, _ in curves), joined(y for _, y in curves), name))
+        layers.append(on.polygons([(joined(xs), joined(ys), 0.22)] * bool(xs), name))
+        layers.append(on.curve(joined(x[1:-1] for x in xs), joined(y[1:-1] for y in ys), name))
     places_x, places_y, texts = zip(*words, strict=True)
-    layers.append(Labels(places_x, places_y, "ink", texts=texts))
     listed = "; ".join(
         f"{name}, {path}: {cell.mean:.3f}" for (name, path), cell in cells.items() if cell.mean
     )
-    return Chart(
-        "Every parametrisation and path: the limit’s shape, and its mean in km/s",
-        Axis(
-            "Parametrisation",
-            0,
-            len(columns),
-            ticks={index + 0.5: PARAMETRISATIONS[name].short for index, name in enumerate(columns)},
-        ),
-        Axis("", 0, len(rows), ticks={len(rows) - index - 0.5: path for index, path in enumerate(rows)}),
-        layers,
-        f"The mean for each parametrisation and path. {listed}.",
-        pick="pair",
-    )
+    title = "Every parametrisation and path: the limit’s shape, and its mean in km/s"
+    summary = f"The mean for each parametrisation and path. {listed}."
+    return Chart(title, on, [*layers, on.labels(places_x, places_y, texts)], summary, pick="pair")

@@ -132,6 +132,9 @@ class Chart:
     def plus(self, *elements: Element) -> "Chart":
         return replace(self, elements=[*self.elements, *elements])
 
+    def with_y(self, lower: float, upper: float) -> "Chart":
+        return replace(self, axes=replace(self.axes, y=self.axes.y.clone(range=(float(lower), float(upper)))))
+
     @property
     def legend(self) -> dict[str, Element]:
         return {element.label: element for element in self.elements if element.label}
@@ -140,10 +143,13 @@ class Chart:
         hv.renderer(backend)
         axes, layers = self.axes, []
         for element in sorted(self.elements, key=lambda each: KINDS.index(type(each))):
-            for part in element.split() if isinstance(element, hv.Polygons) else [element] * bool(len(element)):
+            for part in (
+                element.split() if isinstance(element, hv.Polygons) else [element] * bool(len(element))
+            ):
                 options = style(part, backend)
                 if isinstance(part, hv.Polygons):
                     options["fill_alpha" if backend == "bokeh" else "alpha"] = part.data[0]["opacity"]
+                    options |= {} if backend == "bokeh" else {"facecolors": options.pop("facecolor")}
                     part = part.clone(vdims=[])
                 if backend == "bokeh" and part.label:
                     key = "colorbar" if isinstance(part, hv.Image) else "show_legend"
@@ -168,7 +174,7 @@ def style(
     colour, bokeh = paint(colour), backend == "bokeh"
     if isinstance(element, hv.Labels):
         return {"text_color": colour, "text_font_size": "11px"} if bokeh else {"color": colour, "size": 7}
-    if isinstance(element, hv.Curve):
+    if type(element) is hv.Curve:
         dash = list(DASHES[shape])
         if bokeh:
             return {"line_color": colour, "line_alpha": alpha, "line_width": size, "line_dash": dash}
@@ -176,7 +182,9 @@ def style(
         return {"color": colour, "alpha": alpha, "linewidth": 0.7 * size, "linestyle": dashes}
     if not bokeh:
         marker = {"color": colour, "s": 0.5 * size**2, "marker": MARKERS.get(shape)}
-        return {"alpha": alpha, "linewidth": float(shape == "x")} | (marker if shape else {"facecolor": colour})
+        return {"alpha": alpha, "linewidth": float(shape == "x")} | (
+            marker if shape else {"facecolor": colour}
+        )
     edge = {"line_color": colour if shape == "x" else paint("card"), "line_width": 1 + (shape == "x")}
     marker = {"size": size, "marker": shape} | edge if shape else {}
     return {"fill_color": colour, "fill_alpha": alpha, "line_alpha": float(size >= 6)} | marker

@@ -35,6 +35,7 @@ def draw_figure(charts: Sequence[Chart], kind: str, description: str = "", colum
             axes.set_title(textwrap.fill(letter + chart.title, 52), loc="left", fontsize=9.5)
             axes.set(aspect="auto", box_aspect=1 if chart.axes.square else None)
             axes.minorticks_off()
+            axes.spines[["top", "right"]].set_visible(False)
             _add_key(axes, chart)
         out = io.BytesIO()
         figure.savefig(out, format=kind, dpi=300, metadata={"Description": description}, bbox_inches="tight")
@@ -55,4 +56,4 @@ def _swatch(element: Element) -> Any:
     options = style(element, "matplotlib")
     if "marker" in options:
         return Line2D([], [], linestyle="", markersize=max(3, options.pop("s") ** 0.5), **options)
-    return Line2D([], [], **options) if isinstance(element, hv.Curve) else Patch(**options)
+    return Line2D([], [], **options) if type(element) is hv.Curve else Patch(**options)

@@ -1,6 +1,7 @@
 """The charts of the tomography page."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -9,72 +10,64 @@ from bkcore.arrays import Array
 from bkcore.forward.travel_times import ray_paths
 from bkcore.problems.tomography.geometry import CELL_SIZE, CELLS, SIDE, block_centres, chequerboard
 from bkcore.problems.tomography.problem import BLOCKS, Case, prior, prior_kl
-from bkcore.settings.tomography import TomographySettings
 
-from ..charts.builders import histogram, joined, round_up, under, vertical
-from ..charts.model import Axis, Chart, Handles, Image, Labels, Line, Mark, Points
+from .elements import Axes, Chart, Element, Handles, binned, ceiling, dimension, joined, round_up
 
-EAST, NORTH = Axis("x (km)", 0.0, SIDE), Axis("y (km)", 0.0, SIDE)
-VELOCITY = Axis("velocity (km/s)", 0.5, 2.5)
-SPEEDS = (VELOCITY.lower, VELOCITY.upper)
+MAP = Axes(dimension("x", "km", 0, SIDE), dimension("y", "km", 0, SIDE), square=True, zoom=True)
+SPEEDS = (0.5, 2.5)
+VELOCITY = dimension("velocity", "km/s", *SPEEDS)
 _GRID = np.linspace(*SPEEDS, 201)
 
 
-def _map(title: str, image: Image, marks: Sequence[Mark], summary: str, **more: Any) -> Chart:
-    return Chart(title, EAST, NORTH, [image, *marks], summary, square=True, **more)
+def _map(title: str, image: Element, marks: Sequence[Element], summary: str, **more: Any) -> Chart:
+    return Chart(title, MAP, [image, *marks], summary, **more)
 
 
-def _image(values: Array, limits: tuple[float, float], colours: str, label: str) -> Image:
-    across = round(values.size**0.5)
-    return Image(values.reshape(across, across), (0.0, SIDE), (0.0, SIDE), limits, colours, label)
+def _image(values: Array, value: Any = VELOCITY, colours: str = "viridis") -> Element:
+    return MAP.image(values.reshape(round(values.size**0.5), -1), value, colours)
 
 
-def _speeds(values: Array) -> Image:
-    return _image(values, SPEEDS, "viridis", "km/s")
-
-
-def _outline(block: int, index: int) -> list[Mark]:
+def _outline(block: int, index: int) -> list[Element]:
     """White on black, so that it shows on any colour."""
     corners = 0.47 * block * CELL_SIZE * np.array([[-1, 1, 1, -1, -1], [-1, -1, 1, 1, -1]])
     x, y = block_centres(block)[:, [index]] + corners
-    return [Line(x, y, "black", width=3.5), Line(x, y, "white", width=1.5)]
+    return [MAP.curve(x, y, "black", size=3.5), MAP.curve(x, y, "white", size=1.5)]
 
 
 def true_model(case: Case) -> Chart:
     rays = ray_paths(chequerboard(), CELL_SIZE, case.stations)
-    lines = Line(
-        joined(ray[:, 0] for ray in rays), joined(ray[:, 1] for ray in rays), "white", alpha=0.55, width=1
-    )
+    x, y = (joined(ray[:, axis] for ray in rays) for axis in range(2))
     return _map(
         "True model (synthetic) and its rays",
-        _speeds(chequerboard()),
-        [lines],
+        _image(chequerboard()),
+        [MAP.curve(x, y, "white", alpha=0.55, size=1), _stations(case)],
         f"A chequerboard of 1 and 2 km/s, with {len(case.stations)} stations and {len(rays)} bent rays.",
-        handles=Handles("positions", case.stations[:, 0], case.stations[:, 1], "station", editable=True),
+        handles=Handles(case.stations[:, 0].tolist(), case.stations[:, 1].tolist(), "station", editable=True),
     )
 
 
-def overlay(case: Case, index: int) -> list[Mark]:
+def overlay(case: Case, index: int) -> list[Element]:
     """The stations and the chosen block, for maps of results."""
-    return [
-        *_outline(case.block, index),
-        Points(case.stations[:, 0], case.stations[:, 1], "accent", size=10, marker="triangle"),
-    ]
+    return [*_outline(case.block, index), _stations(case)]
 
 
-def posterior_maps(name: str, draws: Array, marks: list[Mark]) -> dict[str, Chart]:
+def _stations(case: Case) -> Element:
+    return MAP.points(case.stations[:, 0], case.stations[:, 1], "accent", size=10, shape="triangle")
+
+
+def posterior_maps(name: str, draws: Array, marks: list[Element]) -> dict[str, Chart]:
     mean, sd = draws.mean(axis=(0, 1)), draws.std(axis=(0, 1))
     return {
         f"mean_{name}": _map(
             f"Mean, in {name}",
-            _speeds(mean),
+            _image(mean),
             marks,
             f"The blocks' mean velocities run from {mean.min():.2f} to {mean.max():.2f} km/s.",
             pick="cell",
         ),
         f"sd_{name}": _map(
             f"Standard deviation, in {name}",
-            _image(sd, (0.0, 0.6), "cividis", "km/s"),
+            _image(sd, dimension("sd", "km/s", 0, 0.6), "cividis"),
             marks,
             f"The blocks' standard deviations run from {sd.min():.2f} to {sd.max():.2f} km/s.",
             pick="cell",
@@ -82,17 +75,17 @@ def posterior_maps(name: str, draws: Array, marks: list[Mark]) -> dict[str, Char
     }
 
 
-def disagreement_map(case: Case, kl: dict[str, Any], marks: list[Mark]) -> Chart:
+def disagreement_map(case: Case, kl: dict[str, Any], marks: list[Element]) -> Chart:
     exact = kl["exact"] is not None
     values = np.full_like(kl["blocks"], kl["exact"]) if exact else kl["blocks"]
-    top = max(6.0, round_up(values.max()) if exact else 0.0)
+    top = round_up(max(values.max(), 1e-3))
     bounded, signs = kl["lower_bounds"] & (not exact), []
     for colour, where in (("white", values < 0.6 * top), ("black", values >= 0.6 * top)):
         x, y = block_centres(case.block)[:, bounded & where]
-        signs.append(Labels(x, y, colour, texts=["≥"] * len(x)))
+        signs.append(MAP.labels(x, y, ["≥"] * len(x), colour))
     return _map(
         "Where they disagree" + (" (exact)" if exact else " (≥: a lower bound)" if bounded.any() else ""),
-        _image(values, (0.0, top), "magma", "nats of KL"),
+        _image(values, dimension("KL", "nats", 0, top), "magma"),
         [*marks, *signs],
         f"The KL divergence of a block runs from {values.min():.2f} to {values.max():.2f} nats.",
         pick="cell",
@@ -100,24 +93,23 @@ def disagreement_map(case: Case, kl: dict[str, Any], marks: list[Mark]) -> Chart
 
 
 def marginals(case: Case, reading: str, draws: dict[str, Array], cell: dict[str, Any], summary: str) -> Chart:
-    bars = [
-        histogram(values[..., cell["index"]].ravel(), *SPEEDS, name, f"in {name}", bins=60)
-        for name, values in draws.items()
-    ]
-    density = Axis("density (s/km)", 0.0, round_up(1.1 * max(np.asarray(bar.y).max() for bar in bars)))
-    layers: list[Mark] = [*bars, vertical(cell["truth"], density, "ink", "truth", dash="dotted", width=2)]
+    bars = {name: binned(values[..., cell["index"]], *SPEEDS, 60) for name, values in draws.items()}
+    priors = {name: prior(case.block, name, reading).pdf(_GRID) for name in draws}
+    top = ceiling(
+        *((_GRID, each) for each in priors.values()), least=1.1 * max(each.max() for each, _ in bars.values())
+    )
+    on = Axes(VELOCITY, dimension("density", "s/km", 0, top))
+    layers = [on.histogram(*each, name, f"in {name}") for name, each in bars.items()]
+    layers.append(on.vertical(cell["truth"], "ink", "truth", shape="dotted", size=2))
     for name, peak in cell["map"].items():
-        layers.append(
-            Line(_GRID, prior(case.block, name, reading).pdf(_GRID), name, f"{name} prior", width=1.5)
-        )
+        layers.append(on.curve(_GRID, priors[name], name, f"{name} prior", size=1.5))
         if peak is not None:
-            layers.append(
-                Points([peak], [0.96 * density.upper], name, f"{name} MAP", marker="diamond", size=11)
-            )
+            layers.append(on.points([peak], [0.96 * top], name, f"{name} MAP", shape="diamond", size=11))
     x, y = block_centres(case.block)[:, cell["index"]]
-    return Chart(f"The block at x = {x:g}, y = {y:g} km", VELOCITY, density, layers, summary)
+    return Chart(f"The block at x = {x:g}, y = {y:g} km", on, layers, summary)
 
 
+@lru_cache(8)
 def prior_draw(seed: int) -> dict[str, Chart]:
     """One draw of the cells' prior, and its block averages."""
     fine = np.random.default_rng(seed).uniform(*SPEEDS, (CELLS, CELLS))
@@ -126,29 +118,35 @@ def prior_draw(seed: int) -> dict[str, Chart]:
         values = fine.reshape(CELLS // block, block, -1, block).mean(axis=(1, 3))
         title = f"Averaged over {block} × {block}" if block > 1 else "A draw from the prior"
         summary = f"Velocities with a standard deviation of {values.std():.2f} km/s."
-        charts[f"draw_{block}"] = _map(title, _speeds(values), [], summary)
+        charts[f"draw_{block}"] = _map(title, _image(values), [], summary)
     return charts
 
 
-def block_prior(block: int, settings: TomographySettings) -> Chart:
-    reading = settings.reading
-    priors = {name: prior(block, name, reading) for name in settings.parametrisations}
+@lru_cache(16)
+def block_prior(block: int, reading: str, other: str) -> Chart:
+    priors = {name: prior(block, name, reading) for name in ("velocity", other)}
     curves = {name: each.pdf(_GRID) for name, each in priors.items()}
-    layers: list[Mark] = [under(_GRID, curve, name) for name, curve in curves.items()]
-    layers += [Line(_GRID, curve, name, f"in {name}") for name, curve in curves.items()]
+    on = Axes(
+        VELOCITY, dimension("density", "s/km", 0, ceiling(*((_GRID, each) for each in curves.values())))
+    )
+    layers = [on.area(_GRID, curve, name) for name, curve in curves.items()]
+    layers += [on.curve(_GRID, curve, name, f"in {name}") for name, curve in curves.items()]
     means = " and ".join(f"{each.mean:.3f} km/s in {name}" for name, each in priors.items())
     return Chart(
         f"Prior of {block} × {block} {'tied' if reading == 'tie' else 'averaged'} cells: "
-        f"KL {prior_kl(block, reading, settings.other):.3f}",
-        VELOCITY,
-        Axis("density (s/km)", 0.0, round_up(max(curve.max() for curve in curves.values()))),
+        f"KL {prior_kl(block, reading, other):.3f}",
+        on,
         layers,
         f"The prior mean is {means}.",
     )
 
 
 def sweep(rows: list[dict[str, Any]], summary: str) -> Chart:
-    layers: list[Mark] = []
+    ticks = {"x": {row["stations"]: str(row["stations"]) for row in rows}}
+    on = Axes(
+        dimension("stations on the ring", "", -0.5, 16.5), dimension("mean KL", "nats", 1e-3, 30), "y", ticks
+    )
+    layers = []
     for block, colour in zip(BLOCKS, ("ink", "power"), strict=True):
         count, kl, noise, bound = np.array(
             [
@@ -159,21 +157,16 @@ def sweep(rows: list[dict[str, Any]], summary: str) -> Chart:
         ).T
         name, bound = f"{block} × {block}", bound.astype(bool)
         layers += [
-            Line(count, kl, colour, f"{name} blocks"),
-            Line(count[1:], noise[1:], colour, f"{name} noise floor", dash="dotted", width=1.2),
-            Points(count[~bound], kl[~bound], colour),
-            Points(
+            on.curve(count, kl, colour, f"{name} blocks"),
+            on.curve(count[1:], noise[1:], colour, f"{name} noise floor", shape="dotted", size=1.2),
+            on.points(count[~bound], kl[~bound], colour),
+            on.points(
                 count[bound],
                 kl[bound],
                 colour,
-                f"{name} lower bound" if bound.any() else "",
-                marker="triangle",
+                f"{name} lower bound" * int(bound.any()),
+                shape="triangle",
                 size=12,
             ),
         ]
-    stations = Axis(
-        "stations on the ring", -0.5, 16.5, ticks={row["stations"]: str(row["stations"]) for row in rows}
-    )
-    return Chart(
-        "Disagreement against data", stations, Axis("mean KL (nats)", 1e-3, 30.0, log=True), layers, summary
-    )
+    return Chart("Disagreement against data", on, layers, summary)

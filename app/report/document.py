@@ -17,7 +17,7 @@ from bkcore.comparison.difference import DECISIVE
 from bkcore.sampling.run import Run
 from bkcore.settings.fields import as_text, public_name
 
-from ..charts.figure import draw_figure
+from ..plots.figure import draw_figure
 from . import impedance, surface_waves, tomography, toy
 from .parts import Claim, Figure, Pages, Shown
 

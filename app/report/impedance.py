@@ -1,13 +1,12 @@
 """Figures 4 to 7: one reflection coefficient."""
 
-from dataclasses import replace
-
 from bkcore import conditional
 
-from ..charts.model import Mark
-from ..pages.impedance_charts import NAMES
-from .parts import Claim, Figure, Pages, listed, only
+from ..plots.elements import Chart
+from ..plots.impedance import NAMES as EVERY_NAME
+from .parts import Claim, Figure, Pages, listed
 
+NAMES = {name: EVERY_NAME[name] for name in ("velocity", "impedance")}  # the paper's
 EXACT = (
     "Our lines and numbers are exact, by quadrature, where the paper samples. The histograms are our samples."
 )
@@ -15,19 +14,11 @@ EXACT = (
 
 def figure_4(pages: Pages) -> Figure:
     page = pages("impedance", sample=False)
-    priors = [
-        only(page.charts[f"posterior_{name}"], f"Prior in {each}", "prior") for name, each in NAMES.items()
-    ]
-    # The page draws a prior faintly, under its posterior.
-    priors = [
-        replace(
-            chart,
-            layers=[
-                replace(layer, colour=name, alpha=0.45) for layer in chart.layers if isinstance(layer, Mark)
-            ],
-        )
-        for name, chart in zip(NAMES, priors, strict=True)
-    ]
+    priors = []
+    for name, each in NAMES.items():
+        chart = page.charts[f"posterior_{name}"]  # which draws its prior faintly
+        area = chart.axes.area(*chart.legend["prior"].array().T, name, "prior", alpha=0.45)  # type: ignore[call-arg]
+        priors.append(Chart(f"Prior in {each}", chart.axes, [area], f"Prior in {each}"))
     own, other = (conditional("gardner", name).mean for name in NAMES)
     claim = Claim(
         "On Gardner's curve the two priors differ, and that of (v, I) leans towards low velocity.",

@@ -4,11 +4,13 @@ from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
+import holoviews as hv
+
 from bkcore.comparison import Difference
 from bkcore.sampling.run import Run
 
-from ..charts.model import Chart, Mark
 from ..pages import load
+from ..plots.elements import Chart
 
 Verdict = bool | None  # None: these numbers cannot decide it
 
@@ -76,9 +78,9 @@ def every(verdicts: Iterable[Verdict]) -> Verdict:
 
 
 def only(chart: Chart, title: str, *labels: str) -> Chart:
-    """A page's chart with just the layers that have these labels."""
-    layers = [layer for layer in chart.layers if layer.label in labels and isinstance(layer, Mark)]
-    return replace(chart, title=title, layers=layers, summary=title)
+    """A page's chart with just the elements that have these labels."""
+    elements = [each for each in chart.elements if each.label in labels and not isinstance(each, hv.Image)]
+    return replace(chart, title=title, elements=elements, summary=title)
 
 
 def with_errors(differences: Iterable[Difference], sign: str = "") -> str:

@@ -6,7 +6,7 @@ import numpy as np
 
 from bkcore.bands.conditional import Conditional, conditional
 
-from ..charts.model import Chart
+from ..plots.elements import Chart
 from .parts import Claim, Figure, Pages, listed
 
 NAMES = ("velocity", "slowness", "w")

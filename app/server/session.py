@@ -37,6 +37,7 @@ _visits: WeakValueDictionary[str, Visit] = WeakValueDictionary()  # by session
 def build_document(document: Document) -> None:
     """The page's parts are roots, in the order of its template's slots."""
     document.config.update(reconnect_session=False, notify_connection_status=False)  # the page sees to both
+    document.template_variables["dist_url"] = "static/extensions/panel/"  # or Panel's styles come from afar
     if document.session_context and (visit := _visits.get(document.session_context.id)):
         with document.models.freeze():
             for part in PageViewer(visit, stylesheet="static/styles/base.css").parts:
@@ -54,7 +55,9 @@ class Guard(ProtocolHandler):
             raise ValueError("not a message of this application")  # Bokeh then closes the connection
         if self.pulled:
             document = connection.session.document
-            message.content = {"events": [each for each in message.content["events"] if _is_input(each, document)]}
+            message.content = {
+                "events": [each for each in message.content["events"] if _is_input(each, document)]
+            }
         self.pulled = True
         return await super().handle(message, connection)
 
@@ -62,7 +65,11 @@ class Guard(ProtocolHandler):
 def _is_input(event: Any, document: Document) -> bool:
     if event["kind"] == "MessageSent":
         return len(written := str(event)) < LONGEST_VALUE and "'type': 'object'" not in written  # a new model
-    if event["kind"] != "ModelChanged" or event["attr"] not in _INPUTS or isinstance(event["new"], dict | list):
+    if (
+        event["kind"] != "ModelChanged"
+        or event["attr"] not in _INPUTS
+        or isinstance(event["new"], dict | list)
+    ):
         return False
     holds_file = isinstance(document.get_model_by_id(event["model"]["id"]), FileInput | TextAreaInput)
     return (holds_file and event["attr"].startswith("value")) or len(str(event["new"])) < LONGEST_VALUE

@@ -1,6 +1,6 @@
 """What a band's page says: the finding, the special cases, the formulas and the table."""
 
-from collections.abc import Mapping
+from collections.abc import Sequence
 
 import numpy as np
 from markupsafe import Markup
@@ -8,12 +8,13 @@ from markupsafe import Markup
 from bkcore.bands.band import DISTANCE, SOLVED_FOR_FIRST
 from bkcore.bands.conditional import Conditional
 from bkcore.bands.density import Density, divergence
+from bkcore.comparison import Difference, comparable
 from bkcore.sampling.run import Run
 
 from .. import mathml
 from ..markup import coloured, html, note, table
-from ..words.runs import marked
-from .densities import free_symbol, free_unit
+from ..plots.densities import Compared, free_symbol, free_unit
+from .runs import marked, with_error
 
 
 def _figure(value: float, spread: float, decimals: int = 3) -> str:
@@ -40,7 +41,7 @@ def finding(exact: Conditional, colour: str, plain: Conditional, name: str) -> M
         return html(
             text + " The band still exists, and closes on a mean of <b>{}</b> {}.",
             subject,
-            shown.mean,
+            _figure(shown.mean, shown.sd),
             unit,
         )
     # Two symmetric answers can share a mean; then their spread tells them apart.
@@ -55,14 +56,38 @@ def finding(exact: Conditional, colour: str, plain: Conditional, name: str) -> M
         _figure(getattr(shown, moment), shown.sd),
         unit,
     ).rstrip()
+    if not exact.averaged:
+        start += " as ε → 0"
+        # The chains and their histogram are at this ε, which may be far from the limit.
+        if (
+            exact.density
+            and abs((now := getattr(exact.density, moment)) - getattr(shown, moment)) > 0.05 * shown.sd
+        ):
+            start += f" ({_figure(now, shown.sd)} at ε = {exact.epsilon:g}, where the chains run)"
     if plain.density is None:
         return start + "."
     if same:
         return start + ", as in the physical variables. Change the variables or the path, and it can move."
-    text = ". The same prior and constraint give <b>{}</b> {} in the {}."
-    return start + html(
-        text, _figure(getattr(plain, moment), shown.sd), unit, coloured("physical variables", "velocity")
+    text = ". The same prior and constraint give <b>{}</b> {} in the {}{}."
+    physical = coloured(
+        "physical variables", "velocity" if exact.averaged or exact.space.path == "linear" else "muted"
     )
+    how = " on the linear path" * (exact.space.path != "linear" and not exact.averaged)
+    return start + html(text, _figure(getattr(plain, moment), shown.sd), unit, physical, how)
+
+
+def disagreement(exact: Conditional, run: Run) -> Markup:
+    """A warning if the chains and the exact density, which check each other, really differ."""
+    if not (exact.density and run.finished and comparable(run)):
+        return Markup()
+    mean, error = run.summaries["band"].mean[0], run.summaries["band"].mcse[0]
+    if not Difference(mean - exact.density.mean, error).resolved:
+        return Markup()
+    text = (
+        f"The chains’ mean, {with_error(mean, error)}, differs from the exact {exact.density.mean:.6g} by "
+        "more than Monte Carlo noise. They may have missed part of the band: do not trust their histogram."
+    )
+    return note(text, "warning")
 
 
 def beside_typed(exact: Conditional, typed: Conditional | None) -> Markup:
@@ -194,11 +219,7 @@ def _outcome(exact: Conditional, free: Markup) -> Markup:
 
 
 def statistics_rows(
-    exact: Conditional,
-    colour: str,
-    others: Mapping[str, Conditional],
-    plain: Conditional,
-    typed: Conditional | None,
+    exact: Conditional, colour: str, others: Sequence[Compared], plain: Conditional
 ) -> list[list[object]]:
     def row(label: object, density: Density | None, status: str) -> list[object]:
         if density is None:
@@ -209,12 +230,7 @@ def statistics_rows(
         shown = "–" if np.isnan(apart) else "∞" if np.isinf(apart) else f"{apart:z.4f}"
         return [label, *(_figure(value, density.sd, 4) for value in (density.mean, density.sd)), mode, shown]
 
-    rows = [
-        row(coloured(each.space.parametrisation.label, name), each.density, each.status)
-        for name, each in others.items()
-    ]
-    if typed:
-        rows.append(row(coloured("As typed, limit", "accent"), typed.density, typed.status))
+    rows = [row(coloured(label, name), each.density, each.status) for label, name, each in others]
     label = exact.space.parametrisation.label
     if exact.averaged:
         return [*rows, row(coloured(label, colour), exact.density, "")]

@@ -35,7 +35,7 @@ def run_rows(run: Run, quantities: Mapping[str, Any], compared: bool = True) -> 
     moved, apart = (shifts(run), divergences(run)) if compared and tempered else ({}, {})
     for case, summary in run.summaries.items():
         chains, size = run.chains[case], summary.mean.size
-        about = _described(quantities, chains.target.names, case).to_dict("records")
+        about = pd.DataFrame(quantities, list(chains.target.names)).to_dict("records")
         lower, median, upper = np.quantile(chains.pooled[:, :size], [0.05, 0.5, 0.95], axis=0)
         found = {"mean": (summary.mean, summary.mcse), "sd": (summary.sd, None), "median": (median, None)}
         found |= {"5 % quantile": (lower, None), "95 % quantile": (upper, None)}
@@ -52,13 +52,6 @@ def run_rows(run: Run, quantities: Mapping[str, Any], compared: bool = True) -> 
             yield row(case, "all", "joint KL divergence", apart[case].value, "nats", apart[case].error)
 
 
-def _described(quantities: Mapping[str, Any], names: tuple[str, ...], case: str) -> Any:
-    """Where cases differ in their quantities, "cases" holds each one's own columns."""
-    columns = {**quantities, **quantities.get("cases", {}).get(case, {})}
-    columns.pop("cases", None)
-    return pd.DataFrame(columns, index=list(names))
-
-
 def provenance(settings: Settings, run: Run | None) -> dict[str, Any]:
     facts = {
         "program": "bk-explorer",
@@ -72,7 +65,7 @@ def provenance(settings: Settings, run: Run | None) -> dict[str, Any]:
 
 
 def csv_bytes(rows: Iterable[Mapping[str, Any]], facts: dict[str, Any]) -> bytes:
-    """A tidy table under one comment line of JSON. The byte-order mark tells a spreadsheet that it is UTF-8."""
+    """A tidy table under one comment line of JSON. The byte-order mark tells spreadsheets it is UTF-8."""
     table = pd.DataFrame(list(rows)).map(lambda cell: _as_text(cell) if isinstance(cell, str) else cell)
     # A spreadsheet splits the comment into cells too, and none of those may start a formula.
     comment = re.sub(r"([,;]\s*)([=+@-])", lambda sign: f"{sign[1]}\\u{ord(sign[2]):04x}", json.dumps(facts))
@@ -95,8 +88,8 @@ def netcdf_bytes(run: Run, facts: dict[str, Any], quantities: Mapping[str, Any] 
     draws.attrs.update(inference_library="bk-explorer", inference_library_version=__version__)
     draws.attrs["provenance"] = json.dumps(facts)
     constants = xr.Dataset()
-    for (case, chains), name in zip(run.chains.items(), draws.data_vars, strict=True):
-        for column, values in _described(quantities or {}, chains.target.names, case).items():
+    for chains, name in zip(run.chains.values(), draws.data_vars, strict=True):
+        for column, values in pd.DataFrame(quantities or {}, list(chains.target.names)).items():
             along = {f"{name}_quantity": list(chains.target.names)}
             constants[f"{name}_{column}"] = xr.DataArray(np.array(values.tolist()), along)
     groups = {"warmup_posterior" if run.warming_up else "posterior": draws, "constant_data": constants}

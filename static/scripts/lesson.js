@@ -6,9 +6,8 @@ const narrow = () => matchMedia("(max-width: 860px)").matches;
 export const presenting = () => root.classList.contains("presenting");
 
 export const asking = () => root.classList.contains("asking");
-export const concealed = new Set(); // labels of the layers that would give the answer away
 
-export function setUpLesson(steps, number, revealed, connection) {
+export function setUpLesson(steps, number, revealed, send) {
   const step = steps[number - 1];
   if (!step) return;
   root.classList.add("lesson");
@@ -20,14 +19,18 @@ export function setUpLesson(steps, number, revealed, connection) {
     root.classList.toggle("asking", !answer);
     part("answer").textContent = answer ? step.answer : "";
     part("next").textContent = !answer ? "Reveal →" : number < steps.length ? "Next →" : "Finish";
-    concealed.clear();
-    if (!answer) step.conceal?.forEach((label) => concealed.add(label));
-    if (step.anchor && !narrow()) addEventListener("shown", () => document.getElementById(step.anchor).scrollIntoView(), { once: true });
+    root.dataset.conceal = JSON.stringify((!answer && step.conceal) || []); // layers that would give it away
+    dispatchEvent(new Event("restyle"));
+    addEventListener("answered", bringIntoView, { once: true });
   };
-  // On a phone the question and its demonstration do not fit one screen, so the question moves down to it.
-  if (step.anchor && narrow()) {
-    document.getElementById(step.anchor).before(document.querySelector("#lesson"));
-    addEventListener("shown", () => document.querySelector("#lesson").scrollIntoView(), { once: true });
+  // The question stays above its demonstration: stuck to the top of a wide screen, and next to it on a phone.
+  const bar = document.querySelector("#lesson"), heading = document.getElementById(step.anchor);
+  if (heading && narrow()) heading.before(bar);
+  function bringIntoView() {
+    let first = heading ?? document.querySelector(".body");
+    while (heading && !first.matches(".row")) first = first.nextElementSibling;
+    if (heading && narrow()) bar.scrollIntoView();
+    else if (heading || presenting()) scrollBy(0, first.getBoundingClientRect().top - bar.offsetHeight - 8);
   }
   show(revealed);
   const go = (to) => (location.href = to > steps.length ? "./" : `lesson/${to}${presenting() ? "?present=1" : ""}`);
@@ -35,12 +38,14 @@ export function setUpLesson(steps, number, revealed, connection) {
   part("next").onclick = () => {
     if (!asking()) return go(number + 1);
     show(true);
-    connection.ask({ action: "change", changes: { ...step.reveal } });
+    // The answer is about the step's own settings, whatever has been tried since.
+    send({ action: "change", changes: { defaults: 1, ...step.settings, ...step.reveal } });
   };
   addEventListener("keydown", (event) => {
-    const taken = event.defaultPrevented || event.altKey || event.metaKey || event.target.closest("input, select, textarea, dialog");
-    const name = { ArrowRight: "next", ArrowLeft: "back" }[event.key];
-    if (name && !taken) part(name).click();
+    const target = event.composedPath()[0], paging = event.key.startsWith("Page") && presenting(); // as a clicker sends
+    const taken = event.altKey || event.metaKey || event.target.closest("dialog") || (!paging && (event.defaultPrevented || target.matches("input, select, textarea, [role=slider]")));
+    const name = { ArrowRight: "next", ArrowLeft: "back", ...(paging && { PageDown: "next", PageUp: "back" }) }[event.key];
+    if (name && !taken) event.preventDefault(), part(name).click();
   });
 }
 
@@ -51,7 +56,7 @@ export function setUpPresenting(wanted, changed) {
     button.ariaPressed = String(on);
     document.querySelector("#code").hidden = true;
     const side = document.querySelector(".side");
-    if (side) side.open = !on && !narrow();
+    if (side) side.open = root.classList.contains("embed") || (!on && !narrow());
   };
   set(wanted);
   button.onclick = () => {

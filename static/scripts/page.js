@@ -1,113 +1,156 @@
-// A page in the browser. It only shows frames and reports what the visitor does: the server decides the rest.
-import { Chart, decode, forgetLook } from "./chart.js";
-import { Connection } from "./connection.js";
-import { Controls } from "./controls.js";
+// Puts a Panel session into the page's slots, and does what the libraries lack: it opens a new session after
+// a lost one, keeps the address up to date, and names the widgets for screen readers.
 import { asking, presenting, setUpLesson, setUpPresenting } from "./lesson.js";
-import { setUpSharing, showShared } from "./share.js";
+import { sayShared, setUpSharing, showShared } from "./share.js";
 
-const data = JSON.parse(document.querySelector("#data").textContent);
-const { lesson, revealed, present, ...linked } = Object.fromEntries(new URLSearchParams(location.search));
-const bySlot = (kind, make) => new Map([...document.querySelectorAll(`[data-${kind}]`)].map((node) => [node.dataset[kind], make(node)]));
-const speed = document.querySelector("#speed");
-const watching = () => ({ action: "watch", visible: !document.hidden, speed: speed?.value ?? "normal" });
+const one = (selector) => document.querySelector(selector), all = (selector) => [...document.querySelectorAll(selector)];
+const inside = (node, selector) => [...(node.shadowRoot ?? node).querySelectorAll("*")].flatMap((each) => [...(each.matches(selector) ? [each] : []), ...(each.shadowRoot ? inside(each, selector) : [])]);
+const pause = (seconds) => new Promise((resume) => setTimeout(resume, 1000 * seconds));
+const data = JSON.parse(one("#page-data").textContent);
+const { lesson, revealed, present, embed, charts, ...linked } = Object.fromEntries(new URLSearchParams(location.search));
+const slots = all("[data-slot]").sort((a, b) => a.dataset.slot - b.dataset.slot);
 
-let query = null; // of the last settings that worked
-let playing = true;
-let pieces = new Map();
-const names = new Map(); // of the pieces that each chart is made of
+let last = null; // answer
+let messenger = null, session = null, stale = [], heard = 0;
+let chosen = null, held = null; // files; the one in use is kept, to be sent again to a new session
+const unsent = [];
+const send = (request) => (messenger ? messenger.send_msg(request) : unsent.push(request));
+const trouble = (text) => Object.assign(one("#connection"), { hidden: !text, textContent: text });
 
-const connection = new Connection(data.slug, { opening, frame: show, trouble });
-const charts = bySlot("chart", (figure) => new Chart(figure, data, connection));
-const texts = bySlot("text", (node) => node);
-const controls = new Controls(connection, notify);
-
-// What a new session must be told, at first and after a lost connection.
-function opening() {
-  const changes = query === null ? linked : Object.fromEntries(new URLSearchParams(query));
-  const held = document.querySelector("#upload-held")?.hidden === false;
-  const first = held ? { ...controls.upload, changes } : { action: "change", changes };
-  const paused = !playing && document.querySelector("#run")?.dataset.state === "paused";
-  const unusual = document.hidden || watching().speed !== "normal";
-  return [first, ...(paused ? [{ action: "pause" }] : []), ...(unusual ? [watching()] : [])];
+async function open() {
+  for (let attempt = 0; ; attempt++) {
+    // A hidden tab takes no place back until it is looked at.
+    if (document.hidden && last) await new Promise((resume) => document.addEventListener("visibilitychange", resume, { once: true }));
+    try {
+      const reply = await fetch("ticket", { signal: AbortSignal.timeout?.(10_000) });
+      if (reply.status === 503) trouble("Every place is taken. Waiting for one…");
+      if (reply.ok) {
+        const address = new URL(`socket?page=${data.slug}&`, location.href).href.replace(/^http/, "ws");
+        const views = (session = await Bokeh.embed.add_document_from_session(address, (await reply.json()).token, one("#content"), slots));
+        heard = performance.now();
+        return views.roots[0].model.document.on_event("connection_lost", () => session === views && lose());
+      }
+    } catch {
+      trouble("The server cannot be reached. Trying again…");
+    }
+    await pause(Math.min(5, 0.3 * 2 ** attempt) * (0.5 + Math.random()));
+  }
 }
 
-function trouble(text) {
-  Object.assign(document.querySelector("#connection"), { hidden: !text, textContent: text });
+// The old plots stay on screen until the new session has answered.
+async function lose() {
+  stale.push(...session.roots);
+  session = messenger = null;
+  trouble("The connection was lost. Reconnecting…");
+  if (one("#share").open) sayShared("The connection was lost, so nothing was downloaded. Try again once it is back.");
+  await pause(0.1 + 0.5 * Math.random()); // a whole class does not knock at once
+  open();
+}
+
+function connect(model) {
+  messenger = model;
+  model.on(["pulse", "count"], () => messenger === model && ((heard = performance.now()), stale.length || trouble("")));
+  model.on("busy", () => document.body.classList.toggle("busy", model.busy));
+  model.on("answer", () => messenger === model && answered(JSON.parse(model.answer)));
+  send({ action: "change", id: "open", changes: last ? Object.fromEntries(new URLSearchParams(last.query)) : linked });
+  if (last?.paused || one("#share").open) send({ action: last?.paused ? "pause" : "share" });
+  unsent.splice(0).forEach(send);
+}
+
+async function answered(answer) {
+  if (answer.loaded) held = answer.awaited ? held : answer.upload && chosen;
+  if (answer.id === "open") {
+    for (const view of stale.splice(0)) view.remove();
+    trouble("");
+    if (answer.awaited && held?.name === answer.upload) resend();
+  }
+  if (answer.notices.length || ["change", "upload"].includes(answer.action)) notify(answer.notices);
+  if (answer.query !== last?.query || answer.action === "change") clearTimeout(writeAddress.timer), (writeAddress.timer = setTimeout(writeAddress, 120)); // browsers limit its changes
+  last = answer;
+  for (const node of all("[data-unless]")) node.hidden = answer.hidden.includes(node.dataset.unless);
+  if (answer.code) Object.assign(one("#code"), { src: answer.code, hidden: !presenting() });
+  showShared(answer, sharedLink());
+  document.body.classList.add("ready");
+  await pause(0);
+  describe();
+  await Promise.all(all("[data-chart] > *").map((host) => host.live?.painting));
+  document.body.dataset.answered = answer.id;
+  dispatchEvent(new Event("answered"));
 }
 
 function notify(notices) {
-  const box = document.querySelector("#notices");
-  box.hidden = !notices.length;
-  box.firstChild.replaceChildren(...notices.map((textContent) => Object.assign(document.createElement("p"), { textContent })));
+  one("#notices").hidden = !notices.length;
+  one("#notices div").replaceChildren(...notices.map((textContent) => Object.assign(document.createElement("p"), { textContent })));
 }
+
+const address = (...more) => {
+  const parts = [last.query, lesson && `lesson=${encodeURIComponent(lesson)}`, lesson && !asking() && "revealed=1", ...more].filter(Boolean);
+  return `${location.origin}${location.pathname}${parts.length ? "?" : ""}${parts.join("&")}`;
+};
+const sharedLink = () => address() + location.hash;
 
 function writeAddress() {
-  const shared = [query, lesson && `lesson=${encodeURIComponent(lesson)}`, lesson && !asking() && "revealed=1"].filter(Boolean);
-  const address = (parts) => `${location.origin}${location.pathname}${parts.length ? "?" : ""}${parts.join("&")}`;
-  history.replaceState(null, "", address(presenting() ? [...shared, "present=1"] : shared) + location.hash);
-  if (presenting()) connection.ask({ action: "code", link: address(shared) });
+  if (!last) return;
+  history.replaceState(null, "", address(presenting() && "present=1", embed && "embed=1", charts && `charts=${encodeURIComponent(charts)}`) + location.hash);
+  if (presenting()) send({ action: "code", link: address() });
 }
 
-async function show(frame, answered) {
-  if (frame.count === 1) {
-    // A session's first frame lists all that there is.
-    for (const [kind, slots] of Object.entries({ charts, texts })) {
-      frame[kind] = { ...Object.fromEntries([...slots.keys()].map((name) => [name, null])), ...frame[kind] };
+// Bokeh gives its sliders, tick boxes and file inputs no names, and its buttons no state.
+function describe() {
+  for (const slot of slots.filter((each) => !each.matches("[data-chart], [data-text]"))) {
+    for (const node of inside(slot, "input, select, textarea, button, [role=slider]")) {
+      const has = (name) => String(node.getRootNode().host.classList.contains(name));
+      if (node.matches("button")) node.ariaPressed = slot.matches(".switch") ? has("pressed") : null;
+      else if (node.matches("[role=slider]")) node.ariaLabel = `${slot.dataset.label}, slider`;
+      else Object.assign(node, { ariaInvalid: has("refused"), spellcheck: false, autocapitalize: "off" }, node.labels[0]?.textContent ? {} : { ariaLabel: slot.dataset.label });
     }
   }
-  for (const [name, html] of Object.entries(frame.texts ?? {})) {
-    if (texts.has(name)) Object.assign(texts.get(name), { hidden: html === null, innerHTML: html ?? "" });
-  }
-  for (const [name, piece] of Object.entries(frame.pieces)) pieces.set(name, decode(piece));
-  if (frame.restarted) for (const chart of charts.values()) chart.trails.clear();
-  for (const [name, listed] of Object.entries(frame.charts ?? {})) {
-    names.set(name, listed ?? []);
-    charts.get(name)?.update(listed?.map((each) => pieces.get(each)));
-  }
-  pieces = new Map([...names.values()].flat().map((name) => [name, pieces.get(name)]));
-
-  controls.show(frame);
-  showShared(frame, answered);
-  playing = frame.status?.playing ?? playing;
-  if (frame.notices?.length || answered?.changes || answered?.content) notify(frame.notices);
-  if (frame.code) Object.assign(document.querySelector("#code"), { src: frame.code, hidden: !presenting() });
-  if (frame.query !== undefined && frame.query !== query) {
-    query = frame.query;
-    clearTimeout(writeAddress.timer); // browsers limit how often the address may change
-    writeAddress.timer = setTimeout(writeAddress, 120);
-  }
-  dispatchEvent(new Event("shown"));
-  await paint();
-  if (answered) document.body.dataset.answered = answered.id;
 }
 
-// Charts in view are painted now; the others one at a time, once the frames have stopped coming.
-function paint() {
-  const stale = [...charts.values()].filter((chart) => chart.stale && !chart.figure.hidden);
-  clearTimeout(paint.timer);
-  paint.timer = setTimeout(async () => {
-    await [...charts.values()].find((chart) => chart.stale && !chart.figure.hidden)?.paint().then(paint);
-  }, 200);
-  return Promise.all(stale.filter((chart) => chart.inView).map((chart) => chart.paint()));
-}
-
-addEventListener("scroll", paint, { passive: true });
-addEventListener("restyle", () => {
-  forgetLook();
-  for (const chart of charts.values()) chart.stale = Boolean(chart.pieces);
-  paint();
+// A file that is too large would end the connection, so it is stopped here.
+addEventListener("input", (event) => {
+  const input = event.composedPath()[0];
+  if (input.matches?.("textarea")) chosen = new File([input.value], "pasted.txt");
+  if (!input.files?.length) return;
+  if ((chosen = input.files[0]).size > data.limit) (input.value = ""), send({ action: "oversized", bytes: chosen.size });
 });
-document.addEventListener("visibilitychange", () => connection.ask(watching()));
-speed?.addEventListener("change", () => connection.ask(watching()));
-document.querySelector("#notices button").onclick = () => notify([]);
 
+function resend() {
+  const [input] = inside(one("[data-upload]"), "input"), transfer = new DataTransfer();
+  transfer.items.add((chosen = held));
+  input.files = transfer.files;
+  input.dispatchEvent(new Event("change"));
+}
+
+// A frame holds the chosen charts, with the finding and the controls that come before them.
+function arrangeFrame() {
+  const named = all("[data-chart]").filter((slot) => charts?.split(",").includes(slot.dataset.chart));
+  const shown = named.length ? named : all("[data-chart].main");
+  const before = (selector) => all(selector).findLast((node) => node.compareDocumentPosition(shown[0]) & Node.DOCUMENT_POSITION_FOLLOWING) ?? "";
+  const row = Object.assign(document.createElement("div"), { className: "row" });
+  one("#embedded").append(before(".slot.finding"), before(".row.controls"), row, one("#run") ?? "");
+  row.append(...shown);
+}
+
+setInterval(() => {
+  if (!session || document.hidden) return (heard = performance.now());
+  // A file on its way up holds the pulse back: allow for a slow line.
+  const silent = (performance.now() - heard) / 1000;
+  if (silent > 20 + (chosen?.size ?? 0) / 50e3) return lose();
+  if (silent > 7) trouble("The server is not answering. Waiting for it…");
+  if (silent > 2) messenger?.send_msg({ pulse: Math.round(performance.now()) });
+}, 2000);
+
+addEventListener("popstate", writeAddress); // Back moves along the page, and the settings stay
+one("#notices button").onclick = () => notify([]);
+// Panel loads its components through this name. The browser's own loader needs no exception to our policy.
+globalThis.importShim = Object.assign((url) => import(url), { addImportMap() {} });
+globalThis.explorer = { connect, send };
 Bokeh.set_log_level("error");
-setUpSharing(connection, charts);
-setUpLesson(data.lesson, Number(lesson), Boolean(revealed), connection);
-setUpPresenting(Boolean(present), writeAddress);
+if (embed === "1") arrangeFrame();
+setUpSharing(send);
+setUpLesson(data.lesson, Number(lesson), Boolean(revealed), send);
+setUpPresenting(Boolean(present) && matchMedia("(min-width: 861px)").matches, writeAddress);
 document.body.classList.add("busy");
-connection.open();
-// The plots in view are built while the server computes their contents.
-for (const chart of charts.values()) if (chart.inView) chart.embedded = chart.embed();
-
-window.explorer = { charts, connection }; // for the browser tests and benchmarks
+addEventListener("answered", () => document.body.classList.remove("busy"), { once: true });
+open();

@@ -43,7 +43,7 @@ export function render({ model, el }) {
       const layer = live.layers[renderer.name], last = shown[renderer.name], about = layer && JSON.parse(layer.about);
       if (layer && layer.data !== last?.data) renderer.data_source.data = { ...layer.data };
       if (layer && layer.about !== last?.about) setStyle(renderer, about, look);
-      renderer.setv({ visible: Boolean(layer) && !concealed.includes(about.label), tags: about ? [about.label, about.value] : [] }, { check_eq: true });
+      renderer.setv({ visible: Boolean(layer) && !concealed.includes(about.label), tags: [about?.label ?? "", about?.value ?? ""] });
       shown[renderer.name] = layer;
     }
     setHover(plot, frame);

@@ -1,43 +1,48 @@
-// The "Take it away" dialog.
-import { bytes } from "./chart.js";
-
+// The "Take it away" dialog. All in it comes from the server's answer, after every change that was under way.
 const part = (name) => document.querySelector(`#share-${name}`);
+const dialog = document.querySelector("#share");
+let link = "";
 
-export function setUpSharing(connection, charts) {
+export function setUpSharing(send) {
   part("open").onclick = () => {
-    part("link").value = location.href;
-    part("status").textContent = "";
-    const shown = [...charts].filter(([, chart]) => !chart.figure.hidden && chart.pieces);
-    const options = shown.map(([name, chart]) => new Option(chart.pieces.frame.title, name));
-    part("chart").replaceChildren(new Option("All the charts", ""), ...options);
-    document.querySelector("[data-export=nc]").hidden = document.querySelector("#run")?.hidden ?? true;
-    document.querySelector("#share").showModal();
-    // Paused, so that the steps in the command are those of the files.
-    connection.ask({ action: "pause" });
-    connection.ask({ action: "recipe" });
+    link = part("link").value = part("frame").value = "";
+    for (const each of dialog.querySelectorAll("[data-copy], [data-export]")) each.disabled = true;
+    sayShared("Preparing…");
+    dialog.showModal();
+    send({ action: "share" });
   };
-  part("copy").onclick = () => {
-    part("link").select();
+  dialog.onclose = () => send({ action: "unshare" });
+  part("chart").onchange = writeFrame;
+  dialog.onclick = ({ target: { dataset } }) => {
+    if (dataset.export) sayShared("Preparing the file…"), send({ action: "export", kind: dataset.export, chart: part("chart").value });
+    if (!dataset.copy) return;
+    part(dataset.copy).select();
     // Unlike the clipboard API, this works on a classroom's plain HTTP address.
-    part("status").textContent = document.execCommand("copy") ? "Copied." : "Press Ctrl+C to copy.";
+    sayShared(document.execCommand("copy") ? "Copied." : "Press Ctrl+C to copy.");
   };
-  for (const button of document.querySelectorAll("[data-export]")) {
-    button.onclick = () => {
-      part("status").textContent = "Preparing the file…";
-      connection.ask({ action: "export", kind: button.dataset.export, chart: part("chart").value });
-    };
-  }
 }
 
-export function showShared(frame, answered) {
-  for (const [name, text] of Object.entries(frame.recipe ?? {})) {
-    part(name).hidden = !text;
-    part(name).querySelector("pre").textContent = text;
+export const sayShared = (text) => (part("status").textContent = text);
+
+function writeFrame() {
+  const address = new URL(link);
+  address.search += `${address.search && "&"}embed=1${part("chart").value && `&charts=${part("chart").value}`}`;
+  part("frame").value = Object.assign(document.createElement("iframe"), { src: address, width: 800, height: 500, title: document.title }).outerHTML;
+}
+
+export function showShared({ action, recipe, file, notices, hidden, charts }, address) {
+  if (action === "share" || action === "export") sayShared(notices.join(" "));
+  if (recipe) {
+    for (const [name, text] of Object.entries(recipe)) [part(name).hidden, part(name).lastChild.textContent] = [!text, text];
+    for (const each of dialog.querySelectorAll("[data-copy], [data-export]")) each.disabled = false;
+    dialog.querySelector("[data-export=nc]").hidden = hidden.includes("run");
+    part("chart").replaceChildren(new Option("All the charts", ""), ...charts.map(([name, title]) => new Option(title, name)));
+    link = part("link").value = address;
+    writeFrame();
   }
-  if (answered?.action === "export") part("status").textContent = frame.notices.join(" ");
-  if (frame.file) {
-    const href = URL.createObjectURL(new Blob([bytes(frame.file.content)]));
-    Object.assign(document.createElement("a"), { href, download: frame.file.name }).click();
+  if (file) {
+    const href = URL.createObjectURL(new Blob([Uint8Array.from(atob(file.content), (letter) => letter.charCodeAt(0))]));
+    Object.assign(document.createElement("a"), { href, download: file.name }).click();
     setTimeout(() => URL.revokeObjectURL(href), 60_000);
   }
 }

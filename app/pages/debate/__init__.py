@@ -3,10 +3,10 @@
 from bkcore.problems.debate.modelling import TwoCells
 from bkcore.settings.debate import DebateSettings
 
-from .base import Page, View
-from .debate_conditioning import families, waiting_times
-from .debate_models import equal, more_data, similar
-from .debate_noise import assumed_noise, data_variable, scales
+from ..base import Page, View
+from .conditioning import families, waiting_times
+from .models import equal, more_data, similar
+from .noise import assumed_noise, data_variable, scales
 
 PYTHON = """\
 from bkcore.problems.debate import data_variables, fading, hierarchy, modelling, slices, waiting
@@ -26,6 +26,19 @@ class DebatePage(Page):
     slug = "debate"
     title = "Debate"
     settings = DebateSettings
+    tabulated = (
+        "shared_line",
+        "waiting_limits",
+        "shared",
+        "chance",
+        "copula",
+        "ties",
+        "reported",
+        "scales",
+        "assumed",
+        "faded",
+        "gap",
+    )
 
     def draw(self, settings: DebateSettings, problem: object) -> View:
         cells = TwoCells((settings.time_1, settings.time_2), settings.noise)

@@ -5,16 +5,15 @@ from functools import cache, lru_cache
 import numpy as np
 
 from bkcore.arrays import Array
+from bkcore.files.results import row
 from bkcore.problems.debate import fading
-from bkcore.problems.debate.cells import VELOCITIES
 from bkcore.problems.debate.modelling import TwoCells, shared_priors
 from bkcore.settings.debate import MOST_RAYS
 
-from ..charts.builders import round_up, under
-from ..charts.model import Axis, Chart, Points
-from ..markup import coloured, html, table
-from .base import View
-from .debate_parts import REMEMBERED, line, posteriors
+from ...markup import coloured, html, table
+from ...plots.elements import Axes, Chart, dimension, round_up
+from ..base import View
+from .parts import REMEMBERED, line, posteriors
 
 RAYS = np.arange(MOST_RAYS + 1)
 
@@ -25,19 +24,13 @@ def equal(cells: TwoCells) -> View:
     first, second = cells.separate()
     models = {label: cells.shared(prior) for label, prior in shared_priors().items()}
     colours = dict(zip(models, ("velocity", "slowness", "ink"), strict=True))
-    apart = [
-        under(first.x, first.pdf, "muted", "cell 1 alone", 0.35),
-        under(second.x, second.pdf, "muted", "cell 2 alone"),
-    ]
+    apart = [(first, "muted", "cell 1 alone", 0.35), (second, "muted", "cell 2 alone")]
     curves = {label: (model.posterior, colours[label]) for label, model in models.items()}
-    chances = [line(each.chance.x, each.chance.pdf, colours[label], label) for label, each in models.items()]
-    chance = Chart(
-        "The chance q that they are equal",
-        Axis("q", 0, 1),
-        Axis("Posterior density (the prior is 1)", 0, 2),
-        chances,
-        "The mean of q is " + ", ".join(f"{each.chance.mean:.3f}" for each in models.values()) + ".",
-    )
+    on = Axes(dimension("q", "", 0, 1), dimension("Posterior density (the prior is 1)", "", 0, 2))
+    chances = [
+        line(on, each.chance.x, each.chance.pdf, colours[label], label) for label, each in models.items()
+    ]
+    means = "The mean of q is " + ", ".join(f"{each.chance.mean:.3f}" for each in models.values()) + "."
     factors = [model.bayes_factor for model in models.values()]
     finding = html(
         "Kept separate, the means are {:.3f} and {:.3f} km/s. The Bayes factor for sharing one velocity "
@@ -60,8 +53,11 @@ def equal(cells: TwoCells) -> View:
         for label, each in models.items()
     ]
     header = ["Prior of the shared velocity", "Mean (km/s)", "Bayes factor", "Mean of q"]
-    charts = {"shared": posteriors("One velocity, under three priors", curves, apart), "chance": chance}
-    return View(charts, {"equal": finding, "equal_table": table(header, rows, "The shared models")})
+    return posteriors("shared", "One velocity, under three priors", curves, apart) | View(
+        {"chance": Chart("The chance q that they are equal", on, chances, means)},
+        {"equal": finding, "equal_table": table(header, rows, "The shared models")},
+        numbers=[row(label, "sharing", "Bayes factor", each.bayes_factor) for label, each in models.items()],
+    )
 
 
 @lru_cache(REMEMBERED)
@@ -69,26 +65,26 @@ def similar(cells: TwoCells, correlation: float, width: float) -> View:
     """A correlated prior, and soft ties in two coordinates."""
     alone, copula = cells.separate()[0], cells.correlated(correlation)
     ties = {"velocity": cells.tied(np.positive, width), "slowness": cells.tied(np.reciprocal, width)}
-    beneath = [under(alone.x, alone.pdf, "muted", "independent")]
-    charts = {
-        "copula": posteriors("v₁ under a correlated prior", {"copula": (copula, "ink")}, beneath),
-        "ties": posteriors("v₁ under a soft tie", {f"in {n}": (tie, n) for n, tie in ties.items()}, beneath),
-    }
+    beneath = [(alone, "muted", "independent")]
+    view = posteriors("copula", "v₁ under a correlated prior", {"copula": (copula, "ink")}, beneath)
+    view |= posteriors(
+        "ties", "v₁ under a soft tie", {f"in {n}": (tie, n) for n, tie in ties.items()}, beneath
+    )
     finding = html(
         "The mean of v₁ is <b>{:.4f}</b> km/s under the copula, <b>{:.4f}</b> tied in {}, "
         "and <b>{:.4f}</b> tied in {}.",
         copula.mean,
         *(each for name, tie in ties.items() for each in (tie.mean, coloured(name, name))),
     )
-    return View(charts, {"similar": finding})
+    return view | View(texts={"similar": finding})
 
 
 @lru_cache(REMEMBERED)
 def more_data(block: int, rays: int) -> View:
     """Two priors that the data draw together."""
-    priors, gaps, x = fading.block_priors(block), _gaps(block), VELOCITIES.x
+    priors, gaps = fading.block_priors(block), _gaps(block)
     curves = {name: (fading.after_rays(prior, rays), name) for name, prior in priors.items()}
-    beneath = [under(x, prior.pdf, name, f"{name} prior", alpha=0.12) for name, prior in priors.items()]
+    beneath = [(prior, name, f"{name} prior", 0.12) for name, prior in priors.items()]
     finding = html(
         "With {} the two means are <b>{:.3f}</b> km/s apart. "
         "With none the gap is {:.3f}, and with {} it is {:.3f}.",
@@ -98,15 +94,14 @@ def more_data(block: int, rays: int) -> View:
         MOST_RAYS,
         gaps[-1],
     )
-    gap = Chart(
-        "The gap between the means",
-        Axis("Rays", -1, MOST_RAYS + 1),
-        Axis("Slowness minus velocity (km/s)", 0, round_up(gaps.max())),
-        [line(RAYS, gaps, "ink", "gap"), Points([rays], [gaps[rays]], "accent", size=11)],
-        finding.striptags(),
+    on = Axes(
+        dimension("Rays", "", -1, MOST_RAYS + 1),
+        dimension("Slowness minus velocity", "km/s", 0, round_up(gaps.max())),
     )
-    return View(
-        {"faded": posteriors("The block's velocity", curves, beneath), "gap": gap}, {"fading": finding}
+    layers = [line(on, RAYS, gaps, "ink", "gap"), on.points([rays], [gaps[rays]], "accent", size=11)]
+    gap = Chart("The gap between the means", on, layers, finding.striptags())
+    return posteriors("faded", "The block's velocity", curves, beneath) | View(
+        {"gap": gap}, {"fading": finding}
     )
 
 

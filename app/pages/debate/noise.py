@@ -8,14 +8,13 @@ from bkcore.problems.debate import hierarchy
 from bkcore.problems.debate.cells import SIGMA
 from bkcore.problems.debate.data_variables import Report
 
-from ..charts.builders import under
-from ..charts.model import Axis, Chart, Points
-from ..markup import html, table
-from .base import View
-from .debate_parts import REMEMBERED, line, posteriors
+from ...markup import html, table
+from ...plots.elements import Axes, Chart, ceiling, dimension
+from ..base import View
+from .parts import REMEMBERED, line, posteriors
 
-MODEL = Axis("m", -2, 7)
-SIGMAS = Axis("Noise σ (s)", 0.02, 0.35)
+MODEL = dimension("m", "", -2, 7)
+EVIDENCE = Axes(dimension("Noise σ", "s", 0.02, 0.35), dimension("Evidence over its peak", "", 0, 1.1))
 
 
 @lru_cache(REMEMBERED)
@@ -25,20 +24,19 @@ def data_variable(power: float) -> View:
     colours = dict(zip(reports, ("ink", "accent"), strict=True))
     plain, found = Report(1.0, "data").infer(), {label: each.infer() for label, each in reports.items()}
     curves = {label: (each.posterior, colours[label]) for label, each in found.items()}
-    beneath = [under(plain.posterior.x, plain.posterior.pdf, "muted", "from t itself")]
-    sigmas, marks = np.linspace(SIGMAS.lower, SIGMAS.upper, 100), []
+    beneath = [(plain.posterior, "muted", "from t itself")]
+    sigmas, marks = np.linspace(*EVIDENCE.x.range, 100), []
     for label, report in reports.items():
         best = np.array([found[label].best_sigma])
         relative = report.shared_evidence(sigmas) / report.shared_evidence(best)
-        marks += [line(sigmas, relative, colours[label], label), Points(best, [1.0], colours[label], size=10)]
+        marks += [
+            line(EVIDENCE, sigmas, relative, colours[label], label),
+            EVIDENCE.points(best, [1.0], colours[label], size=10),
+        ]
     right, wrong = found.values()
     summary = f"The best σ is {right.best_sigma:.4f} s done right, and {wrong.best_sigma:.4f} s done wrong."
-    charts = {
-        "reported": posteriors("One cell, with the Jacobian taken…", curves, beneath),
-        "evidence": Chart(
-            "Empirical Bayes, two cells", SIGMAS, Axis("Evidence over its peak", 0, 1.1), marks, summary
-        ),
-    }
+    view = posteriors("reported", "One cell, with the Jacobian taken…", curves, beneath)
+    view |= View({"evidence": Chart("Empirical Bayes, two cells", EVIDENCE, marks, summary)})
     finding = html(
         "From t itself the MAP, per unit velocity, is {:.4f} km/s. After the change it is <b>{:.4f}</b> "
         "with the Jacobian at the data, and <b>{:.4f}</b> with it at the prediction.",
@@ -52,7 +50,9 @@ def data_variable(power: float) -> View:
         for name, it in named.items()
     ]
     header = ["Likelihood", "MAP (km/s)", "Mean (km/s)", "Bayes factor for sharing", "Best σ (s)"]
-    return View(charts, {"data": finding, "data_table": table(header, rows, "Changing the data's variable")})
+    return view | View(
+        texts={"data": finding, "data_table": table(header, rows, "Changing the data's variable")}
+    )
 
 
 @lru_cache(REMEMBERED)
@@ -61,26 +61,26 @@ def scales(slope: float, datum: float) -> View:
     solved, prior = hierarchy.hierarchy(slope, datum), hierarchy.scale_prior()
     # Both sides of each infinite peak are sampled closely, so that it leaves the top of the chart.
     near = np.add.outer([0.0, datum / slope], [-1e-3, -1e-12, 1e-12, 1e-3]).ravel()
-    m = np.sort(np.r_[np.linspace(MODEL.lower, MODEL.upper, 400) + 1e-7 * np.pi, near])
+    m = np.sort(np.r_[np.linspace(*MODEL.range, 400) + 1e-7 * np.pi, near])
     posterior = hierarchy.model_posterior(m, slope, datum)
-    of_model = Chart(
-        "The parameter m",
-        MODEL,
-        Axis("Density", 0, 2),
-        [under(m, hierarchy.model_prior(m), "muted", "prior"), line(m, posterior, "ink", "posterior")],
-        f"The posterior has infinite peaks at 0 and {datum / slope:.3f}, and a mean of {solved.mean:.4f}.",
+    on = Axes(MODEL, dimension("Density", "", 0, ceiling((m[::2], posterior[::2].clip(max=30)), least=1.9)))
+    layers = [
+        on.area(m, hierarchy.model_prior(m), "muted", "prior"),
+        line(on, m, posterior, "ink", "posterior"),
+    ]
+    summary = (
+        f"The posterior has infinite peaks at 0 and {datum / slope:.3f}, and a mean of {solved.mean:.4f}."
     )
-    of_scales = Chart(
-        "The scales δ and λ",
-        Axis("Scale", 0, 4),
-        Axis("Density", 0, 1.8),
-        [
-            under(prior.x, prior.pdf, "muted", "prior of each"),
-            line(prior.x, solved.spread.pdf, "ink", "posterior of δ"),
-            line(prior.x, solved.noise.pdf, "accent", "posterior of λ"),
-        ],
-        f"The means are {solved.spread.mean:.3f} for δ and {solved.noise.mean:.3f} for λ.",
-    )
+    of_model = Chart("The parameter m", on, layers, summary)
+    top = ceiling((prior.x, solved.spread.pdf), (prior.x, solved.noise.pdf), least=1.6)
+    on = Axes(dimension("Scale", "", 0, 4), dimension("Density", "", 0, top))
+    layers = [
+        on.area(prior.x, prior.pdf, "muted", "prior of each"),
+        line(on, prior.x, solved.spread.pdf, "ink", "posterior of δ"),
+        line(on, prior.x, solved.noise.pdf, "accent", "posterior of λ"),
+    ]
+    summary = f"The means are {solved.spread.mean:.3f} for δ and {solved.noise.mean:.3f} for λ."
+    of_scales = Chart("The scales δ and λ", on, layers, summary)
     finding = html(
         "With k = {:.3g}, the posterior mean of m is <b>{:.4f}</b>, that of δ is <b>{:.3f}</b>, and the "
         "evidence is {:.5g}. The prior mean of δ is {:.3f} whatever k is.",
@@ -112,4 +112,4 @@ def assumed_noise(sigma: float) -> View:
         *hierarchy.SIGMA_BOUNDS,
         free.mean,
     )
-    return View({"assumed": posteriors("One datum, three models", curves)}, {"assumed_noise": finding})
+    return posteriors("assumed", "One datum, three models", curves) | View(texts={"assumed_noise": finding})

@@ -1,29 +1,38 @@
 """What the debate's demonstrations draw alike."""
 
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 from bkcore.arrays import Array
+from bkcore.files.results import row
 from bkcore.problems.debate.cells import BOUNDS
 from bkcore.problems.quadrature import Tabulated
 
-from ..charts.builders import round_up
-from ..charts.model import Axis, Chart, Line, Mark
+from ...plots.elements import Axes, Chart, Element, ceiling, dimension
+from ..base import View
 
-VELOCITY = Axis("Velocity (km/s)", *BOUNDS)
+VELOCITY = dimension("Velocity", "km/s", *BOUNDS)
 REMEMBERED = 32  # views of each demonstration; moving one slider then redraws only its own
 
 
 def posteriors(
-    title: str, curves: Mapping[str, tuple[Tabulated, str]], beneath: Sequence[Mark] = ()
-) -> Chart:
-    """Densities of a velocity, each given by its label with a colour."""
-    top = round_up(1.05 * max(curve.pdf.max() for curve, _ in curves.values()))
-    lines = [line(curve.x, curve.pdf, colour, label) for label, (curve, colour) in curves.items()]
+    slot: str,
+    title: str,
+    curves: Mapping[str, tuple[Tabulated, str]],
+    beneath: Sequence[tuple[Any, ...]] = (),
+) -> View:
+    """Densities of a velocity, each given by its label with a colour, over areas (density, colour, label)."""
+    top = ceiling(*((each.x, each.pdf) for each, *_ in (*curves.values(), *beneath)))
+    on = Axes(VELOCITY, dimension("Density", "per km/s", 0, top))
+    layers = [on.area(each.x, each.pdf, *look) for each, *look in beneath]
+    layers += [line(on, curve.x, curve.pdf, colour, label) for label, (curve, colour) in curves.items()]
     means = "; ".join(f"{label} {curve.mean:.4f}" for label, (curve, _) in curves.items())
-    y = Axis("Density (per km/s)", 0, top)
-    return Chart(title, VELOCITY, y, [*beneath, *lines], f"Mean velocities in km/s: {means}.")
+    numbers = [
+        row(label, "Velocity", f"{title}: mean", curve.mean, "km/s") for label, (curve, _) in curves.items()
+    ]
+    return View({slot: Chart(title, on, layers, f"Mean velocities in km/s: {means}.")}, numbers=numbers)
 
 
-def line(x: Array, y: Array, colour: str, label: str) -> Line:
+def line(on: Axes, x: Array, y: Array, colour: str, label: str) -> Element:
     """A curve that differs from its neighbours in dash as well as in colour."""
-    return Line(x, y, colour, label, width=2.5, dash={"accent": "long", "muted": "short"}.get(colour))
+    return on.curve(x, y, colour, label, size=2.5, shape={"accent": "long", "muted": "short"}.get(colour))
