@@ -28,7 +28,7 @@ MIX += ["explore", "surface-waves", "explore", "impedance", "explore"]
 class Usual(Wire):
     """A visitor of benchmarks/usual.py."""
 
-    slug, status = "explore", None
+    slug, playing = "explore", True
 
     @classmethod
     async def open(cls, server, _slug):
@@ -36,25 +36,17 @@ class Usual(Wire):
         page = (await AsyncHTTPClient().fetch(f"{server}usual", request_timeout=120)).body.decode()
         document = await self.connect(f"{server}usual/ws", re.search(r'"token":"([^"]+)"', page)[1])
         (column,) = (root for root in document["roots"] if "children" in root.get("attributes", {}))
-        self.epsilon, self.playing = ({"id": each["id"]} for each in column["attributes"]["children"][:2])
-        ready = {"type": "event", "name": "document_ready", "values": {"type": "map", "entries": []}}
-        self.write(
-            "PATCH-DOC", {"events": [{"kind": "MessageSent", "msg_type": "bokeh_event", "msg_data": ready}]}
-        )
+        self.epsilon, self.toggle = ({"id": each["id"]} for each in column["attributes"]["children"][:2])
+        self.event("document_ready", {})
         self.times, self._shown = [], asyncio.Queue()
         self.listening = asyncio.create_task(self._listen())
         return self
 
-    def _set(self, model, name, value):
-        self.write(
-            "PATCH-DOC", {"events": [{"kind": "ModelChanged", "model": model, "attr": name, "new": value}]}
-        )
-
     async def ask(self, action):
-        self._set(self.playing, "active", action == "run")
+        self.set(self.toggle, active=action == "toggle")
 
     async def change(self, epsilon=0.11, seed=None):
-        self._set(self.epsilon, "value", epsilon)
+        self.set(self.epsilon, value=epsilon)
         while await asyncio.wait_for(self._shown.get(), 60) != epsilon:
             pass
 
@@ -127,7 +119,8 @@ class Crowd:
     async def _behave(self, client, own):
         name, lower, upper = SLIDERS[client.slug]
         due = time.monotonic() + own.uniform(0, SECONDS_BETWEEN_CHANGES - 1)
-        await client.ask("run")
+        if self.kind is Usual:
+            await client.ask("toggle")
         while True:
             if (now := time.monotonic()) > due:
                 due = now + SECONDS_BETWEEN_CHANGES
@@ -136,9 +129,9 @@ class Crowd:
                 self.asking.add(change)
                 await change
                 self.asking.remove(change)
-            elif client.status and not client.status["playing"]:
+            elif not client.playing:
                 await client.ask("reset")
-                await client.ask("run")
+                await client.ask("toggle")
             await asyncio.sleep(0.05)
 
 

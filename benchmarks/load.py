@@ -22,15 +22,14 @@ LEAST_FRAMES, MOST_ANSWER = 5, 0.5
 WATCH = """async () => {
   const pause = (ms) => new Promise((resume) => setTimeout(resume, ms));
   while (!document.body.dataset.answered) await pause(10);
-  const first = performance.now() / 1000, { connection } = explorer;
-  let frames = 0;
-  connection.link.properties.frame.change.connect(() => frames++);
-  const began = performance.now();
-  connection.ask({ action: "change", changes: { epsilon: 0.0421 } });
-  while (document.body.dataset.answered != connection.serial) await pause(2);
+  const first = performance.now() / 1000;
+  const { data } = Bokeh.index.roots.find((view) => view.model.name === "Messenger").model;
+  const began = performance.now(), count = data.count;
+  explorer.send({ action: "change", id: "timed", changes: { epsilon: 0.0421 } });
+  while (document.body.dataset.answered != "timed") await pause(2);
   const painted = performance.now();
   await pause(2000);
-  return [first, painted - began, (1000 * frames) / (performance.now() - began)];
+  return [first, painted - began, (1000 * (data.count - count)) / (performance.now() - began)];
 }"""
 
 
@@ -80,24 +79,19 @@ async def crowd_section(workers):
             await crowd.grow(60, 10)
             freeze = np.diff(crowd.clients[0].times).max()
             print(
-                f"60 join in 10 s: the slowest has a page in {max(crowd.joins):.1f} s (target 20); "
+                f"60 join in 10 s: the slowest has a page in {max(crowd.joins):.1f} s (at most 5); "
                 f"the first is frozen for at most {freeze:.2f} s (target 1)"
             )
             await report("Each with a run of their own", crowd, 8)
-            print(f"  {(megabytes(process) - empty) / 60:.1f} MB a visitor, caches included (target 10)")
+            print(f"  {(megabytes(process) - empty) / 60:.1f} MB a visitor, caches included (at most 10)")
             await browse(browser, address)
-            await crowd.grow(120, 4)
-            await report("Each with a run of their own", crowd, 8)
             crowd.leave()
+        await capacity("Each with a run of their own", Crowd(address, MIX), (30, 40, 50, 75, 100))
 
 
 async def class_section(workers):
     with server(workers) as (address, _):
-        crowd = Crowd(address, MIX, alike=True)
-        for count in (60, 120):
-            await crowd.grow(count, 3)
-            await report("A class with the same settings", crowd, 8)
-        crowd.leave()
+        await capacity("A class with the same settings", Crowd(address, MIX, alike=True), (60, 90, 120, 150))
 
 
 async def cost_of_change(kind, address, process, count):
@@ -116,7 +110,7 @@ async def capacity(title, crowd, counts):
     """The last of `counts` at which everyone has enough frames."""
     most = 0
     for count in counts:
-        await crowd.grow(count, 1)
+        await crowd.grow(count, (count - len(crowd.clients)) / 10)
         if not await report(title, crowd, 8):
             break
         most = count
@@ -128,15 +122,12 @@ async def usual_section(_workers):
     """One process each, with every visitor on /explore."""
     with server(1) as (address, process):
         ours = await cost_of_change(Client, address, process, 40)
-        many = await capacity("Ours", Crowd(address, ["explore"]), (20, 40, 55))
+        many = await capacity("Ours", Crowd(address, ["explore"]), (10, 20, 30, 40))
     with running_server(program=("-m", "benchmarks.usual")) as (address, process):
         theirs = await cost_of_change(Usual, address, process, 8)
         few = await capacity("The usual way", Crowd(address, ["explore"], kind=Usual), (1, 2, 4))
-    print(
-        f"CPU for a change: {1000 * ours:.1f} ms, against {1000 * theirs:.0f}: "
-        f"1/{theirs / ours:.0f} (target 1/20)"
-    )
-    print(f"Visitors of one process with {LEAST_FRAMES} frames/s: {many}, against {few} (target 10 to 1)")
+    print(f"CPU for a change: {1000 * ours:.1f} ms, against {1000 * theirs:.0f}: 1/{theirs / ours:.0f}")
+    print(f"Visitors of one process with {LEAST_FRAMES} frames/s: {many}, against {few}")
 
 
 async def memory_section(_workers):

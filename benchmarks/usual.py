@@ -2,31 +2,21 @@
 and a periodic callback. It computes with the same code, so only the way of serving differs."""
 
 import holoviews as hv
-import numpy as np
 import panel as pn
 from tornado.netutil import bind_sockets
 
-from bkapp.charts.model import Area, Line, Points
-from bkapp.charts.palette import COLOURS
 from bkapp.pages.explore import PAGE
+from bkapp.plots.elements import style
 
 PLOTS = ("chosen", "physical", "density")  # those that a change of ε, or a frame, alters
 
 
 def element(data):
-    colour, points = COLOURS[data.colour][0], {"x": data.x, "y": data.y}
-    if isinstance(data, Area):
-        last = np.flatnonzero(np.isfinite(data.x))[-1] + 1  # HoloViews takes NaN only between polygons
-        polygons = hv.Polygons([{"x": data.x[:last], "y": data.y[:last]}])
-        return polygons.opts(color=colour, alpha=data.alpha, line_width=0)
-    if isinstance(data, Line):
-        return hv.Curve(points, "x", "y").opts(color=colour, line_width=data.width)
-    return hv.Points(points).opts(color=colour, size=data.size)
+    return data.opts(clone=True, **style(data, "bokeh"))
 
 
 def overlay(data):
-    layers = [element(layer) for layer in data.layers if isinstance(layer, Area | Line | Points)]
-    return hv.Overlay(layers).opts(title=data.title, xlabel=data.x.label, ylabel=data.y.label)
+    return data.overlay().opts(show_legend=False)
 
 
 class Explorer:
@@ -38,7 +28,7 @@ class Explorer:
         view = self.view()
         # A frame sends only the layer that moves.
         self.stills = {name: hv.streams.Pipe(self.still.charts[name]) for name in PLOTS}
-        self.pipes = {name: hv.streams.Pipe(view.charts[name].layers[-1]) for name in PLOTS}
+        self.pipes = {name: hv.streams.Pipe(view.charts[name].elements[-1]) for name in PLOTS}
         plots = [
             hv.DynamicMap(overlay, streams=[self.stills[name]])
             * hv.DynamicMap(element, streams=[self.pipes[name]])
@@ -74,7 +64,7 @@ class Explorer:
         self.frames += 1
         with pn.io.hold():
             for name, pipe in self.pipes.items():
-                pipe.send(view.charts[name].layers[-1])
+                pipe.send(view.charts[name].elements[-1])
             self.texts.object = view.texts["table"] + view.texts["finding"]
             self.status.object = f"frame {self.frames} at {self.settings.epsilon};"
 

@@ -1,4 +1,5 @@
 import ast
+import re
 import subprocess
 import sys
 import tomllib
@@ -19,9 +20,9 @@ FORBIDDEN = {
     "bkcore/sampling": ("bkcore.bands", "bkcore.forward", "bkcore.problems", "bkcore.files"),
     "bkcore/bands": ("bkcore.forward", "bkcore.problems", "bkcore.files"),
     "bkcore/inversion": ("bkcore.forward", "bkcore.problems", "bkcore.files"),
-    "app/charts": ("app.pages", "app.live", "app.server"),
+    "app/plots": ("panel", "bokeh", "tornado", "app.pages", "app.live", "app.server"),
     "app/pages": (*WEB, "app.live", "app.server", "app.commands"),
-    "app/live": (*WEB, "app.server"),
+    "app/live": ("tornado", "app.server"),
 }
 
 
@@ -52,6 +53,17 @@ def test_pages_do_not_import_one_another():
         own = (ROOT / page.replace(".", "/")).parent
         for path in [*own.glob(f"{page.split('.')[-1]}*.py"), *own.glob(f"{page.split('.')[-1]}/*.py")]:
             assert not [name for name in imports(path) if name.startswith(tuple(others))]
+
+
+def test_no_private_name_of_another_object_is_used():
+    for path in (ROOT / "app").rglob("*.py"):
+        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+            if isinstance(node, ast.Attribute) and re.fullmatch("_[a-z].*", node.attr):
+                own = ast.unparse(node.value) == "self" or node.attr in ("_asdict", "_replace", "_exit")
+                assert own, f"{path.name}:{node.lineno}"
+        assert not [name for name in imports(path) if among(name, WEB) and "._" in name]
+    for path in (ROOT / "static/scripts").iterdir():
+        assert not re.findall(r"\._[a-z]|Bokeh\.require", path.read_text(encoding="utf-8")), path.name
 
 
 def test_the_wheel_lists_every_package():

@@ -35,12 +35,12 @@ def run(arguments: Namespace) -> None:
     gc.disable()
     from ..server import logs, warm
 
-    logs.configure()
     if settings.warm:
         warm.compile_kernels()
 
     from ..server.main import serve
 
+    logs.configure()  # after the libraries have set up their own
     if settings.warm:
         warm.load()
     # The collector need never visit all that: its pauses stay short, and workers share the memory.

@@ -52,7 +52,7 @@ class Field(pn.viewable.Viewer):
     def __panel__(self) -> Any:
         return self.layout
 
-    def show(self, value: Any, control: Control, refused: bool) -> None:
+    def display(self, value: Any, control: Control, refused: bool) -> None:
         self.layout.visible = not control.hidden
         self.widget.css_classes = self._classes + ["refused"] * refused
         if isinstance(self.widget, pn.widgets.Select):

@@ -48,7 +48,7 @@ class LivePlot(JSComponent):
     _esm = static_text("scripts/handles.js") + static_text("scripts/plot.js")
     _shown: Rendered | None = None
 
-    def show(self, new: Rendered | None, afresh: bool) -> None:
+    def display(self, new: Rendered | None, afresh: bool) -> None:
         last, self._shown = self._shown, new
         if new is None:
             self.param.update(visible=False)
@@ -163,7 +163,7 @@ def _legend_entry(element: Element) -> Markup:
     """As HTML under the plot, where it wraps on a phone and covers no data."""
     colour, alpha, size, shape = LOOKS[element.group]
     if isinstance(element, hv.Image):
-        bar = '{1:.3g}<i style="background: linear-gradient(90deg, {0})"></i>{2:.3g}'
+        bar = '{1:.3g}<i style="background: linear-gradient(90deg, {0})"></i>{2:.3g}:'
         swatch = html(bar, ",".join(colour_map(colour)[::9]), *element.vdims[0].range)
     elif type(element) is hv.Curve:
         line = '<svg width="24" height="12"><path d="M0 6h24" stroke-width="{}" stroke-dasharray="{}"/></svg>'

@@ -37,7 +37,9 @@ class Messenger(JSComponent):
 class PageViewer(pn.viewable.Viewer):
     """`parts` fill the slots of the page's template. In a notebook or another app it lays them out itself."""
 
-    settings = param.ClassSelector(class_=Settings, doc="Those on screen. Set one, and the page follows.")
+    settings: Any = param.ClassSelector(
+        class_=Settings, doc="Those on screen. Set one, and the page follows."
+    )
 
     def __init__(self, visit: Visit, settings: Settings | None = None, stylesheet: str = "") -> None:
         super().__init__(settings=(settings or visit.settings).replace())
@@ -52,7 +54,7 @@ class PageViewer(pn.viewable.Viewer):
         self.messenger = Messenger(margin=0)
         self.messenger.on_msg(self._hear)
         self.slots = [(slot, self._build(slot)) for slot in layout(visit.page.slug).slots]
-        self.parts = [*(pn.panel(getattr(part, "layout", part)) for _, part in self.slots), self.messenger]
+        self.parts: list[Any] = [*(pn.panel(part) for _, part in self.slots), self.messenger]
         self._named = {(slot.kind, slot.name): part for slot, part in self.slots}
         self._texts: dict[str, str | None] = {}
         self._notices = pn.pane.HTML(disable_math=True, **self._wide)
@@ -64,7 +66,9 @@ class PageViewer(pn.viewable.Viewer):
         placed = zip(self.slots, self.parts, strict=False)
         for (aside, kind), found in groupby(placed, lambda each: (each[0][0].aside, each[0][0].kind)):
             parts = [part for _, part in found]
-            row = pn.FlexBox(*parts, gap="10px", css_classes=[f"{kind}s"], **self._wide)
+            row = pn.Row(
+                *parts, styles={"flex-wrap": "wrap", "gap": "10px"}, css_classes=[f"{kind}s"], **self._wide
+            )
             (side if aside else body).extend(parts if aside or kind == "text" else [row])
         theme = (
             f":host {{ {css_variables(False)} background: var(--paper); color: var(--ink); padding: 10px }}"
@@ -89,7 +93,7 @@ class PageViewer(pn.viewable.Viewer):
             case "button":
                 part = self._button(slot.name, slot.options)
             case "answers":
-                part = pn.FlexBox(gap="6px", **self._wide)
+                part = pn.Row(styles={"flex-wrap": "wrap", "gap": "6px"}, **self._wide)
             case "speed":
                 part = pn.widgets.Select(options=list(SPEEDS), value="Normal", **self._look)
                 part.param.watch(
@@ -141,7 +145,7 @@ class PageViewer(pn.viewable.Viewer):
                 texts |= {"held": answer["upload"]} if answer["upload"] else {}
             for (kind, name), part in self._named.items():
                 if kind == "chart":
-                    part.show(drawing.charts.get(name), afresh=answer is not None)
+                    part.display(drawing.charts.get(name), afresh=answer is not None)
                 elif kind == "text" and (answer or name != "held"):
                     if self._texts.get(name, "?") != (text := texts.get(name)):
                         part.param.update(object=str(escape(text or "")), visible=text is not None)
@@ -163,7 +167,7 @@ class PageViewer(pn.viewable.Viewer):
             for slot, part in self.slots:
                 control = controls.get(slot.name, Control())
                 if slot.kind == "control" and slot.name in values:
-                    part.show(values[slot.name], control, slot.name in answer["refused"])
+                    part.display(values[slot.name], control, slot.name in answer["refused"])
                 elif slot.kind == "button":
                     classes = slot.css.split() + ["pressed"] * control.pressed
                     part.param.update(visible=not control.hidden, css_classes=classes)

@@ -16,10 +16,10 @@ from weakref import WeakSet
 from bkcore.errors import InputError
 from bkcore.files.limits import MEGABYTE
 from bkcore.sampling.run import Run
-from bkcore.settings.fields import Settings, as_text, public_name
+from bkcore.settings.fields import as_text, public_name
 
 from .. import exports
-from ..pages.base import Page, Upload
+from ..pages.base import Page, Upload, View
 from . import work
 from .work import Drawing, Progress, Scene
 
@@ -47,6 +47,7 @@ class Visit:
         self.progress: Progress | None = None
         self.playing = self.shrinking = self.closed = self._resume = False
         self.speed, self.sent, self._seen = 1.0, 0, 0
+        self._drawn = Drawing.of(View())
         self._last: dict[str, Any] = {}  # each setting's latest value that was not empty
         self._requests: deque[Request] = deque()
         self._asked, self._has_room = asyncio.Event(), asyncio.Event()
@@ -56,7 +57,7 @@ class Visit:
         _visits.add(self)
 
     @property
-    def settings(self) -> Settings:
+    def settings(self) -> Any:
         return self.scene.settings if self.scene else self.page.settings()
 
     @property
@@ -85,6 +86,7 @@ class Visit:
             task.cancel()
         # Cycles keep a visit until the collector comes, so its large parts are let go now.
         self.scene = self.run = self.progress = None
+        self._drawn = Drawing.of(View())
         self._requests.clear()
 
     async def serve(self) -> None:

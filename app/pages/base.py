@@ -65,11 +65,14 @@ class View:
     fault: str = ""  # why there is no result; a change that causes one is refused
 
     def __or__(self, other: "View") -> "View":
-        merged = (
-            {**getattr(self, name), **getattr(other, name)}
-            for name in ("charts", "texts", "controls", "answers")
+        return View(
+            {**self.charts, **other.charts},
+            {**self.texts, **other.texts},
+            {**self.controls, **other.controls},
+            {**self.answers, **other.answers},
+            [*self.numbers, *other.numbers],
+            self.fault or other.fault,
         )
-        return View(*merged, numbers=[*self.numbers, *other.numbers], fault=other.fault)  # type: ignore[misc]
 
 
 @dataclass(frozen=True, eq=False)
@@ -123,7 +126,7 @@ class Page:
 
     def python(self, settings: Any, steps: int | None, file: str = "") -> str:
         """Python that repeats the result. With no `steps`, a run goes to its end; `file` names an upload."""
-        raise NotImplementedError
+        return ""
 
     def options(self, settings: Any) -> dict[str, Any]:
         """The settings that `command` must be given."""

@@ -83,7 +83,8 @@ def grid_chart(cells: Mapping[tuple[str, str], Conditional], chosen: tuple[str, 
     )
     corner = columns.index(chosen[0]), len(rows) - rows.index(chosen[1]) - 1
     box = np.add(corner, [(0, 0), (1, 0), (1, 1), (0, 1)]).T
-    layers, words = [on.polygons([(box[0], box[1], 0.18)], "muted", "shown above")], []
+    layers = [on.polygons([(box[0], box[1], 0.18)], "muted", "shown above")]
+    words: list[tuple[float, float, str]] = []
     for column, name in enumerate(columns):
         xs, ys = [], []
         for row, path in enumerate(rows):

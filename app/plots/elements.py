@@ -149,7 +149,6 @@ class Chart:
                 options = style(part, backend)
                 if isinstance(part, hv.Polygons):
                     options["fill_alpha" if backend == "bokeh" else "alpha"] = part.data[0]["opacity"]
-                    options |= {} if backend == "bokeh" else {"facecolors": options.pop("facecolor")}
                     part = part.clone(vdims=[])
                 if backend == "bokeh" and part.label:
                     key = "colorbar" if isinstance(part, hv.Image) else "show_legend"
@@ -183,11 +182,15 @@ def style(
     if not bokeh:
         marker = {"color": colour, "s": 0.5 * size**2, "marker": MARKERS.get(shape)}
         return {"alpha": alpha, "linewidth": float(shape == "x")} | (
-            marker if shape else {"facecolor": colour}
+            marker if shape else {"color" if isinstance(element, hv.Polygons) else "facecolor": colour}
         )
     edge = {"line_color": colour if shape == "x" else paint("card"), "line_width": 1 + (shape == "x")}
     marker = {"size": size, "marker": shape} | edge if shape else {}
     return {"fill_color": colour, "fill_alpha": alpha, "line_alpha": float(size >= 6)} | marker
+
+
+def across(along: hv.Dimension, count: int) -> Array:
+    return np.linspace(along.range[0], along.range[1], count)
 
 
 def joined(pieces: Iterable[ArrayLike]) -> Array:

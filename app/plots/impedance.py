@@ -12,7 +12,7 @@ from bkcore.problems.impedance import PARAMETRISATIONS, TRUTH, Problem
 from bkcore.problems.impedance_exact import BOUNDS, VELOCITIES, density, impedance, relative, slope
 from bkcore.problems.quadrature import normalised
 
-from .elements import Axes, Chart, Element, binned, ceiling, dimension, joined
+from .elements import Axes, Chart, Element, across, binned, ceiling, dimension, joined
 
 NAMES = {name: f"({', '.join(named_coordinates(name).symbols)})" for name in PARAMETRISATIONS} | {
     "velocity": "(v, ρ)"
@@ -118,7 +118,7 @@ def plane(name: str) -> Chart:
     on = Axes(
         VELOCITY, DENSITY.clone(range=BOUNDS) if own else dimension("Impedance I", "km/s · g/cm³", 1, 9)
     )
-    second, velocity = np.meshgrid(np.linspace(*on.y.range, 2 * PIXELS + 1)[1::2], CENTRES, indexing="ij")
+    second, velocity = np.meshgrid(across(on.y, 2 * PIXELS + 1)[1::2], CENTRES, indexing="ij")
     rho = second if own else second / velocity
     stretch = volume_factor(("v", "rho" if own else "v*rho"), {"v": velocity.ravel(), "rho": rho.ravel()})
     prior = np.where((rho > BOUNDS[0]) & (rho < BOUNDS[1]), 0.25 / stretch.reshape(rho.shape), np.nan)

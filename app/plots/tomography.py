@@ -94,15 +94,15 @@ def disagreement_map(case: Case, kl: dict[str, Any], marks: list[Element]) -> Ch
 
 def marginals(case: Case, reading: str, draws: dict[str, Array], cell: dict[str, Any], summary: str) -> Chart:
     bars = {name: binned(values[..., cell["index"]], *SPEEDS, 60) for name, values in draws.items()}
-    priors = {name: prior(case.block, name, reading).pdf(_GRID) for name in draws}
-    top = ceiling(
-        *((_GRID, each) for each in priors.values()), least=1.1 * max(each.max() for each, _ in bars.values())
-    )
+    top = round_up(1.1 * max(heights.max() for heights, _ in bars.values()))
     on = Axes(VELOCITY, dimension("density", "s/km", 0, top))
     layers = [on.histogram(*each, name, f"in {name}") for name, each in bars.items()]
     layers.append(on.vertical(cell["truth"], "ink", "truth", shape="dotted", size=2))
     for name, peak in cell["map"].items():
-        layers.append(on.curve(_GRID, priors[name], name, f"{name} prior", size=1.5))
+        heights = prior(case.block, name, reading).pdf(_GRID)
+        shrunk = int(np.ceil(heights.max() / top))  # a steep prior would dwarf the posteriors
+        label = f"{name} prior" + f" ÷ {shrunk}" * (shrunk > 1)
+        layers.append(on.curve(_GRID, heights / shrunk, name, label, size=1.5))
         if peak is not None:
             layers.append(on.points([peak], [0.96 * top], name, f"{name} MAP", shape="diamond", size=11))
     x, y = block_centres(case.block)[:, cell["index"]]

@@ -17,7 +17,8 @@ def figure_4(pages: Pages) -> Figure:
     priors = []
     for name, each in NAMES.items():
         chart = page.charts[f"posterior_{name}"]  # which draws its prior faintly
-        area = chart.axes.area(*chart.legend["prior"].array().T, name, "prior", alpha=0.45)  # type: ignore[call-arg]
+        x, y = chart.legend["prior"].array().T
+        area = chart.axes.area(x, y, name, "prior", alpha=0.45)
         priors.append(Chart(f"Prior in {each}", chart.axes, [area], f"Prior in {each}"))
     own, other = (conditional("gardner", name).mean for name in NAMES)
     claim = Claim(

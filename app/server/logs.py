@@ -27,6 +27,9 @@ def configure() -> None:
     handler = logging.StreamHandler()
     handler.setFormatter(OneLine())
     logging.basicConfig(level=logging.ERROR, handlers=[handler], force=True)
+    for library in map(logging.getLogger, ("bokeh", "panel", "param")):  # each would write for itself
+        library.handlers, library.propagate = [], True
+        library.setLevel(logging.ERROR)
     logging.getLogger(OWN).setLevel(logging.INFO)
     logging.getLogger("tornado.access").disabled = True
     logging.captureWarnings(True)

@@ -7,7 +7,7 @@ from typing import Any, ClassVar
 from weakref import WeakValueDictionary
 
 from bokeh.document import Document
-from bokeh.models import FileInput, TextAreaInput
+from bokeh.models.widgets.inputs import FileInput, TextAreaInput
 from bokeh.server.protocol_handler import ProtocolHandler
 from bokeh.server.views.ws import WSHandler
 from bokeh.util.token import generate_jwt_token, generate_session_id

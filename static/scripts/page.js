@@ -30,7 +30,8 @@ async function open() {
         heard = performance.now();
         return views.roots[0].model.document.on_event("connection_lost", () => session === views && lose());
       }
-    } catch {
+    } catch (error) {
+      console.info(error);
       trouble("The server cannot be reached. Trying again…");
     }
     await pause(Math.min(5, 0.3 * 2 ** attempt) * (0.5 + Math.random()));

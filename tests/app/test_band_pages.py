@@ -1,5 +1,3 @@
-import csv
-import html
 import io
 import json
 import re
@@ -10,11 +8,11 @@ import pytest
 import xarray
 
 from bkapp import exports, pages
-from bkapp.charts.model import Axis, Chart, Line
-from bkapp.charts.wire import pieces
 from bkapp.cli import main
-from bkapp.pages.base import Upload
+from bkapp.live.plot import render
+from bkapp.pages.base import Setup
 from bkapp.pages.explore import paths_for
+from bkapp.words.band import disagreement
 from bkcore.bands.catalogue import CONSTRAINTS
 from bkcore.files.results import netcdf_bytes
 
@@ -41,10 +39,10 @@ def test_every_offered_combination_draws_something_and_no_nan(constraint, epsilo
                 r"\b(nan|inf|None)\b",
                 " ".join([*view.texts.values(), *(chart.summary for chart in view.charts.values())]),
             )
-            assert all(map(pieces, view.charts.values()))
+            assert all(map(render, view.charts.values()))
             for slot in ("chosen", "physical"):
-                band = [layer for layer in view.charts[slot].layers if layer.label.startswith("band")]
-                assert sum(np.isfinite(layer.y).sum() for layer in band) > 100
+                band = [layer for layer in view.charts[slot].elements if layer.label.startswith("band")]
+                assert sum(np.isfinite(layer.dimension_values(1)).sum() for layer in band) > 100
 
 
 @pytest.mark.parametrize(
@@ -64,8 +62,8 @@ def test_special_cases_are_explained(changes, words):
 @pytest.mark.parametrize("constraint", ["v2 = sqrt(v1)", "v1^2 + v2^2 = 1", "v2 = 1 + 1.5sin(6v1)"])
 def test_drawing_works_on_curves_with_vertical_ends_or_gaps(constraint):
     view = first_view(DESIGN, {"constraint": constraint, "box": "0, 2, 0, 2", "shape": "0.2,1,0.5"})
-    assert all(map(pieces, view.charts.values()))
-    heights = view.charts["density"].handles.y
+    assert all(map(render, view.charts.values()))
+    heights = np.array(view.charts["density"].handles.y)
     assert heights / heights[1] == pytest.approx([0.2, 1, 0.5])
 
 
@@ -83,7 +81,10 @@ def test_a_combination_that_makes_no_sense_is_named_and_the_rest_kept():
 def test_the_command_and_the_python_repeat_a_pages_draws(page, changes, capsys):
     settings, _ = page.settle(page.settings(), changes)
     _, run = page.finished_view(settings)
-    assert main([*shlex.split(exports.command_line(page, settings, None, run))[1:], "--json"]) == 0
+    assert (
+        main([*shlex.split(exports.recipe(Setup(page, settings, None, None), run)["command"])[1:], "--json"])
+        == 0
+    )
     assert json.loads(capsys.readouterr().out)["sampled"]["mean"] == run.summaries["band"].mean[0]
     names = {}
     exec(page.python(settings, run.steps), names)
@@ -93,15 +94,13 @@ def test_the_command_and_the_python_repeat_a_pages_draws(page, changes, capsys):
         assert tree.posterior["band"].dims[:2] == ("chain", "draw")
 
 
-@pytest.mark.parametrize("name", ["=1+1", "@SUM(A1)", " -2", "$x^$<b>"])
-def test_a_users_names_stay_text_in_files(name):
-    chart = Chart(name, Axis(name, 0, 1), Axis("y", 0, 1), [Line([0, 1], [0.5, -1], label=name)], "")
-    arguments = (EXPLORE, EXPLORE.settings(seed=9), Upload(name, b""), {"a": chart}, None)
-    facts, _, *rows = csv.reader(io.StringIO(exports.export("csv", *arguments).decode("utf-8-sig")))
-    assert json.loads(facts[0][2:])["settings"]["seed"] == 9
-    assert [row[5] for row in rows] == ["0.5", "-1.0"]
-    assert not any(cell.lstrip().startswith(tuple("=+-@")) for row in rows for cell in row[:4])
-    assert html.escape(name.strip()) in exports.export("svg", *arguments).decode()
+def test_chains_that_disagree_with_the_exact_density_are_called_out():
+    _, run = EXPLORE.finished_view(EXPLORE.settings())
+    own, other = (
+        EXPLORE.prepare(EXPLORE.settings(path=path), None).problem.exact for path in ("linear", "inverse")
+    )
+    assert not disagreement(own, run)
+    assert "differs from the exact 1.75" in disagreement(other, run)
 
 
 def test_density_command(capsys):
@@ -152,7 +151,7 @@ def test_design_names_its_band_and_shows_the_typed_answer_beside_the_default():
     view = first_view(DESIGN, RATIO)
     assert "|v2 - f(v1)| &lt; 0.1" in view.texts["used"]
     assert re.search(r"0\.500.*as typed.*v2/v1 - 1.*1\.000", view.texts["finding"])
-    assert "as typed" in [layer.label for layer in view.charts["density"].layers]
+    assert "as typed" in [layer.label for layer in view.charts["density"].elements]
     for same in ({"path": "typed"}, {"constraint": "v2 = v1"}):
         assert "as typed" not in first_view(DESIGN, RATIO | same).texts["finding"]
 

@@ -8,9 +8,9 @@ import numpy as np
 import pytest
 
 from bkapp.cli import main
-from bkapp.exports import command_line, export
+from bkapp.exports import export, recipe
 from bkapp.pages import load
-from bkapp.pages.base import Upload
+from bkapp.pages.base import Setup, Upload
 from bkapp.pages.check import PAGE
 from bkapp.words.check import describe
 from bkcore.files.samples import as_samples, parse_samples
@@ -102,15 +102,15 @@ def test_the_page_shows_nothing_shifted_when_the_weights_fail():
     assert "mean after" not in view.texts["table"]
     assert "shift" not in view.charts
     assert not any(
-        layer.label == "the other prior" for chart in view.charts.values() for layer in chart.layers
+        layer.label == "the other prior" for chart in view.charts.values() for layer in chart.elements
     )
 
 
 def test_the_samples_that_a_page_downloads_can_be_checked():
     page = load("impedance")
     view, run = page.finished_view(page.settings())
-    samples = parse_samples(export("nc", page, page.settings(), None, view.charts, run))
-    assert (samples.names, samples.chains) == (("velocity[0]", "impedance[0]"), 4)
+    samples = parse_samples(export("nc", Setup(page, page.settings(), None, None), run, view))
+    assert (samples.names, samples.chains) == (("velocity[0]", "impedance[0]"), 16)
     result = assess(samples, CheckSettings(exponent=-1, columns="velocity"))
     assert result.after.mean[0] == pytest.approx(2.3407, abs=0.02)  # The exact mean in (v, I).
 
@@ -143,7 +143,17 @@ def test_a_pages_command_and_python_repeat_it(constraint, tmp_path, monkeypatch,
     np.save("run.npy", DRAWS)
     settings = CheckSettings(relation="brocher", constraint=constraint, other="impedance", discard=100)
     expected = assess(as_samples(DRAWS), settings).shift
-    assert main([*shlex.split(command_line(PAGE, settings, Upload("run.npy", b""), None))[1:], "--json"]) == 0
+    assert (
+        main(
+            [
+                *shlex.split(recipe(Setup(PAGE, settings, Upload("run.npy", b""), None), None)["command"])[
+                    1:
+                ],
+                "--json",
+            ]
+        )
+        == 0
+    )
     assert json.loads(capsys.readouterr().out)["shift"] == pytest.approx(expected)
     exec(PAGE.python(settings, None, "run.npy"), names := {})
     assert names["result"].shift == pytest.approx(expected)

@@ -1,9 +1,9 @@
 import re
 
+import holoviews as hv
 import numpy as np
 import pytest
 
-from bkapp.charts.model import Mark
 from bkapp.pages.debate import PAGE
 from bkcore.settings.fields import kind_of
 
@@ -18,8 +18,8 @@ def test_the_sliders_ends_draw_finite_charts_and_numbers(seed):
     view, _ = PAGE.finished_view(PAGE.settings(**values, edit=seed % 2 == 1, block=2 + 2 * (seed // 4)))
     assert not re.search(r"\b(nan|inf)\b", " ".join(view.texts.values()))
     for chart in view.charts.values():
-        for mark in (layer for layer in chart.layers if isinstance(layer, Mark)):
-            assert np.isfinite(np.asarray(mark.y)[~np.isnan(mark.x)]).all(), chart.title
+        for x, y in (each.array().T for each in chart.elements if isinstance(each, hv.Curve | hv.Points)):
+            assert np.isfinite(y[~np.isnan(x)]).all(), chart.title
 
 
 def test_a_slider_redraws_only_its_own_demonstration():

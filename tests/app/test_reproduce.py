@@ -49,7 +49,7 @@ def test_every_figure_has_charts_and_claims(number, pages, monkeypatch):
 
     monkeypatch.setattr(TemperedRun, "start", classmethod(shortened))
     figure = FIGURES[number](pages)
-    assert all(chart.layers for _, charts in figure.rows for chart in charts)
+    assert all(chart.elements for _, charts in figure.rows for chart in charts)
     assert figure.claims and not any("nan" in claim.ours.split() for claim in figure.claims)
     if number in (1, 2, 3, 4, 5, 6, 7, 12, 13, 19, 20, 21):  # These are exact.
         assert all(claim.holds for claim in figure.claims)

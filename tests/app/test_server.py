@@ -106,11 +106,11 @@ def test_a_full_room_refuses_newcomers_kindly_but_crawlers_do_not_fill_it(start_
         first, second = [await Client.open(server, "debate") for _ in range(2)]
         full = get(server, "debate?wait=2")
         assert full.status == 503
-        assert f'http-equiv="refresh" content="{full.headers["Retry-After"]}"'.encode() in full.content
+        assert f'name="retry" content="{full.headers["Retry-After"]}"'.encode() in full.content
         with pytest.raises(HTTPClientError, match="503"):
             await Client.open(server, "debate", token=first.token)
         assert get(server, "").status == get(server, "/health").status == 200
-        assert (await first.change(wait=2))["settings"]["wait"] == "2.0"
+        assert (await first.change(wait=2))["query"] == "wait=2.0"
         second.close()
         await until(lambda: get(server, "debate").status == 200)
 
@@ -168,16 +168,16 @@ def test_a_second_start_compiles_nothing_on_any_page_and_sigterm_ends_it(start_s
     assert "Compiling" not in said
 
 
-def test_a_full_room_takes_back_the_place_of_a_page_that_is_long_hidden(start_server):
+def test_a_full_room_takes_back_the_place_of_a_page_that_is_long_silent(start_server):
     async def scenario():
         hidden = await Client.open(server, "debate")
         await hidden.change()
-        await hidden.ask("watch", visible=False, speed="normal")
         await asyncio.sleep(2.5)
         assert not hidden.listening.done()  # there is room for it
         watched = await Client.open(server, "debate")
-        await watched.change()
-        await asyncio.wait_for(hidden.listening, 30)
+        while not hidden.listening.done():
+            watched.send({"pulse": 1})
+            await asyncio.sleep(0.1)
         assert (await watched.change(wait=2))["charts"]
 
     impatient = "import bkapp.server.session as s; s.ABANDONED_SECONDS = 1.5; import bkapp.__main__"

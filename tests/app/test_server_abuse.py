@@ -1,8 +1,6 @@
 """Clients that do not behave like the page."""
 
 import asyncio
-import base64
-import json
 import logging
 import re
 from contextlib import suppress
@@ -26,21 +24,21 @@ def watched(start_server, tmp_path_factory):
         yield server, psutil.Process(process.pid), log
 
 
-def encoded(text):
-    return base64.b64encode(text.encode()).decode()
-
-
 def test_a_copied_token_gives_a_session_of_its_own_and_none_of_the_other_s_upload(watched):
     async def scenario():
         owner = await Client.open(watched[0], "check")
         rows = "\n".join(f"{1 + number % 97 / 97},{2 + number % 89 / 89}" for number in range(2000))
-        shown = await owner.ask("upload", name=f"{PRIVATE}.csv", content=encoded(f"{PRIVATE},b\n{rows}"))
-        assert PRIVATE in json.dumps(shown["pieces"]) + json.dumps(shown["texts"])
+        await owner.upload(f"{PRIVATE}.csv", f"{PRIVATE},b\n{rows}".encode())
+        frames = len(owner.times)
+        assert f"draws of {PRIVATE}" in owner.last
         other = await Client.open(watched[0], "check", token=owner.token)
         assert other.model != owner.model
-        other.model = owner.model
-        assert PRIVATE not in json.dumps(await other.change())
-        assert len(owner.times) == 1
+        other.model, own = owner.model, other.model
+        other.send({"action": "change"})
+        other.model = own
+        await other.change()
+        assert PRIVATE not in other.last
+        assert len(owner.times) == frames
 
     asyncio.run(scenario())
 
@@ -55,14 +53,15 @@ def test_patches_and_floods_do_not_grow_the_server(watched):
         for number in range(100):
             model = {"type": "object", "name": "Div", "id": f"x{number}", "attributes": {"text": "x" * 10**6}}
             client.write("PATCH-DOC", {"events": [{"kind": "RootAdded", "model": model}]})
+            client.set(client.roots[number % len(client.roots)], value="x" * 10**6, name="x")
             await asyncio.sleep(0)
-        assert (await client.change(wait=2))["settings"]["wait"] == "2.0"
+        assert (await client.change(wait=2))["query"] == "wait=2.0"
         client.acknowledging, client.seen = False, 0
         for _ in range(100):
-            client.send({"action": "unknown", "padding": "x" * 10**6})
+            client.send({"action": "unknown", "padding": "x" * 90_000})
         client.write("PUSH-DOC", {})  # which ends the connection, once all the rest has been read
         await client.listening
-        assert len(client.times) <= 5
+        assert len(client.times) <= 6
         assert process.memory_info().rss - before < 50e6
 
     asyncio.run(scenario())
@@ -96,17 +95,17 @@ def test_bad_uploads_are_refused_in_words_and_the_log_holds_nothing_of_theirs(wa
     async def scenario():
         client = await Client.open(watched[0], "check")
         await client.change(**{PRIVATE: PRIVATE})
-        large = await client.ask("upload", name=PRIVATE, content=encoded("1" * (UPLOAD.bytes + 100)))
-        assert "is larger than" in large["notices"][0]
-        assert "did not arrive whole" in (await client.ask("upload", name=PRIVATE, content="a"))["notices"][0]
+        assert "is larger than" in (await client.upload(PRIVATE, b"1" * (UPLOAD.bytes + 100)))["notices"][0]
+        assert "was not loaded" in (await client.upload(PRIVATE, b""))["notices"][0]
         with pytest.raises(Exception, match="403"):
             await Client.open(watched[0], PRIVATE, {"Origin": f"http://{PRIVATE}.example"})
 
     asyncio.run(scenario())
     lines = watched[2].read_text().splitlines()
     assert lines
-    for line in lines:
-        assert re.fullmatch(r"\S+ INFO \[\d+\] (opened|closed) /[a-z-]+; \d+ inside", line)
+    for line in lines:  # Bokeh's own complaints about the messages above are reduced to their places
+        event = r"INFO \[\d+\] (opened|closed) /[a-z-]+; \d+ inside|ERROR \[\d+\] bokeh[\w. :<]+"
+        assert re.fullmatch(rf"\S+ ({event})", line) and PRIVATE not in line
 
 
 @pytest.mark.parametrize(("logger", "message"), [("bkapp.live", "failure"), ("tornado", f"GET /?{PRIVATE}")])

@@ -53,8 +53,8 @@ def test_each_experiment_draws_from_its_first_frame(experiment, panels):
         view = PAGE.draw_run(settings, problem, moment, still)
         assert sum(name.startswith("posterior") for name in view.charts) == panels
         assert ("design" in view.charts) == (experiment == "design")
-    mean = view.charts["posterior1"].layers[1]
-    np.testing.assert_allclose(mean.x[::2], next(iter(moment.summaries.values())).mean)
+    mean = view.charts["posterior1"].elements[1]
+    np.testing.assert_allclose(mean["Shear velocity"][::2], next(iter(moment.summaries.values())).mean)
     assert PAGE.draw_run(settings, problem, run, still).texts["finding"].startswith("Provisional")
 
 
@@ -62,7 +62,13 @@ def test_an_unlabelled_upload_becomes_a_question_and_stays_text():
     settings = SurfaceWaveSettings()
     problem = PAGE.prepare(settings, Upload("bare.txt", b"# <b>mine</b>\n2 3.0\n4 3.1\n"))
     assert PAGE.start(problem) is None
-    assert "&lt;b&gt;mine" in PAGE.draw(settings, problem).texts["read"]
+    assert "&lt;b&gt;mine" in PAGE.draw(settings, problem).texts["finding"]
+
+
+def test_a_file_that_lacks_only_its_wave_is_not_quoted_or_asked_for_columns():
+    question = PAGE.prepare(SurfaceWaveSettings(), Upload("a.csv", b"period_s,velocity_km_s\n2,3\n4,3.1\n"))
+    view = PAGE.draw(SurfaceWaveSettings(), question)
+    assert view.controls["first_column"].hidden and "<pre>" not in view.texts["finding"]
 
 
 def test_a_click_sets_the_wish_and_a_power_picks_its_experiment():

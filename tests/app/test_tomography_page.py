@@ -23,7 +23,7 @@ def test_command_prints_json_that_the_page_repeats(capsys):
             "log_evidence",
             "log_evidence_error",
         } <= set(result)
-        np.testing.assert_allclose(view.charts[f"mean_{name}"].layers[0].values.ravel(), result["mean"])
+        np.testing.assert_allclose(view.charts[f"mean_{name}"].elements[0].data[::-1].ravel(), result["mean"])
     assert f"{printed['kl']['estimate']:.2f}" in view.texts["finding"]
 
 
@@ -38,22 +38,24 @@ def test_command_table_and_refusal(capsys):
 def test_early_frames_have_maps_and_say_provisional(steps):
     view, _ = PAGE.finished_view(TomographySettings(stations=3), steps)
     assert "Provisional" in view.texts["finding"]
-    assert np.isfinite(view.charts["disagreement"].layers[0].values).all()
+    assert np.isfinite(view.charts["disagreement"].elements[0].data).all()
+    image = view.charts["disagreement"].elements[0]
+    assert image.data.max() > 0.6 * image.vdims[0].range[1]  # its colours are used
 
 
 def test_no_stations_show_the_exact_kl_and_mark_the_estimate():
     view, _ = PAGE.finished_view(TomographySettings(stations=0))
     assert "<b>14.718</b> for an average block (exact; the draws give at least" in view.texts["finding"]
     assert "Provisional" not in view.texts["finding"]
-    assert view.charts["disagreement"].layers[0].values == pytest.approx(14.718, abs=1e-3)
+    assert view.charts["disagreement"].elements[0].data == pytest.approx(14.718, abs=1e-3)
 
 
 def test_sweep_covers_both_block_sizes():
     view, _ = PAGE.finished_view(TomographySettings(sweep=True), 0)
-    lines = {layer.label: layer for layer in view.charts["sweep"].layers}
+    lines = {layer.label: layer for layer in view.charts["sweep"].elements}
     for label, exact in (("2 × 2 blocks", 1.8631), ("4 × 4 blocks", 14.718)):
-        assert list(lines[label].x) == [0, 4, 8, 12, 16]
-        assert lines[label].y[0] == pytest.approx(exact, abs=1e-3)
+        assert list(lines[label].dimension_values(0)) == [0, 4, 8, 12, 16]
+        assert lines[label]["mean KL"][0] == pytest.approx(exact, abs=1e-3)
     assert "Provisional" in view.texts["finding"]
 
 
@@ -61,7 +63,8 @@ def test_the_last_way_of_placing_stations_wins():
     own, _ = PAGE.settle(TomographySettings(layout="corner"), {"positions": "1,1;2,2"})
     assert PAGE.settle(own, {"stations": "8"})[0] == TomographySettings(stations=8)
     assert PAGE.settle(own, {"layout": "cluster"})[0].positions == ""
-    assert PAGE.settle(own, {"positions": ""})[0] == TomographySettings(stations=0)
+    assert PAGE.settle(own, {"points": ""})[0] == TomographySettings(stations=0)
+    assert PAGE.settle(TomographySettings(positions="1,1"), {"positions": ""})[0] == TomographySettings()
     kept, messages = PAGE.settle(own, {"positions": "1,99", "cell": "a", "block": "2"})
     assert (kept.positions, kept.cell, kept.block, len(messages)) == (own.positions, own.cell, 2, 2)
 

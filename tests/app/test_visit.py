@@ -1,21 +1,22 @@
 """The live runner, without a socket."""
 
 import asyncio
-import base64
 import json
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from markupsafe import escape
 
 from bkapp import pages
 from bkapp.live import visit as visit_module
 from bkapp.live import work
-from bkapp.live.frames import MOST_UNSEEN
-from bkapp.live.visit import Visit
+from bkapp.live.visit import MOST_UNSEEN, Visit
+from bkapp.pages.base import Upload, stop_if_unwanted
 from bkapp.pages.explore import ExplorePage
 from bkcore.sampling.run import Run
 from bkcore.settings.fields import kind_of, options_of, public_name
@@ -30,27 +31,29 @@ def complete():
 
 class Tab:
     def __init__(self, page):
-        self.frames, self.reading, self.visit = [], True, Visit(page, self.take)
+        self.frames, self.reading, self.visit = [], True, Visit(page)
+        self.visit.show = self.take
 
-    def take(self, text):
-        self.frames.append(json.loads(text))
+    def take(self, drawing, answer):
+        self.frames.append({"view": drawing.view, "run": self.visit.run, **(answer or {})})
         if self.reading:
-            asyncio.get_running_loop().call_soon(self.acknowledge)
+            self.acknowledge()
 
     def acknowledge(self):
-        self.visit.receive(json.dumps({"seen": len(self.frames)}))
+        self.visit.ask({"seen": len(self.frames)})
 
     async def ask(self, action, **parts):
         first = len(self.frames)
-        self.visit.receive(json.dumps({"action": action, **parts}))
-        await until(lambda: any("answers" in frame for frame in self.frames[first:]))
-        return next(frame for frame in self.frames[first:] if "answers" in frame)
+        self.visit.ask({"action": action, **parts})
+        await until(lambda: any("id" in frame for frame in self.frames[first:]))
+        return next(frame for frame in self.frames[first:] if "id" in frame)
 
 
 @asynccontextmanager
 async def opened(page, **changes):
     tab = Tab(pages.load(page) if isinstance(page, str) else page)
     try:
+        await tab.visit.serve()
         tab.first = await tab.ask("change", changes=changes)
         yield tab
     finally:
@@ -71,7 +74,7 @@ def turns(monkeypatch):
 
 
 @pytest.mark.parametrize("slug", ["explore", "surface-waves"])
-@pytest.mark.parametrize("way", ["hidden", "closed", "stalled", "paused"])
+@pytest.mark.parametrize("way", ["closed", "stalled", "paused"])
 def test_a_tab_that_nobody_watches_stops_computing(complete, turns, slug, way):
     async def scenario():
         async with opened(slug, seed=sum(way.encode())) as tab:
@@ -83,16 +86,16 @@ def test_a_tab_that_nobody_watches_stops_computing(complete, turns, slug, way):
                 await until(lambda: not tab.visit.streaming)
                 assert len(tab.frames) <= last
             else:
-                await tab.ask("pause" if way == "paused" else "watch", visible=False, speed="normal")
+                await tab.ask("pause")
             taken, shown = len(turns), len(tab.frames)
             await asyncio.sleep(0.6)
             assert len(turns) <= taken + 1  # the one that was already queueing
             assert len(tab.frames) == shown
-            assert tab.frames[-1]["status"]["state"] != "converged"
+            assert not tab.frames[-1]["run"].converged
             if way != "closed":
                 tab.reading = True
                 tab.acknowledge()
-                await tab.ask("run" if way == "paused" else "watch", visible=True, speed="normal")
+                await tab.ask("toggle" if way == "paused" else "sync")
                 await until(lambda: len(turns) > taken + 1)
 
     complete(scenario())
@@ -102,7 +105,7 @@ def test_visitors_who_ask_alike_see_the_whole_run_but_it_is_computed_once(comple
     async def watch():
         async with opened("explore", seed=4242) as tab:
             await until(lambda: len(tab.frames) > 4)
-            return [frame["status"]["steps"] for frame in tab.frames[:5]]
+            return [frame["run"].steps for frame in tab.frames[:5]]
 
     assert complete(watch()) == complete(watch())
     assert len(turns) == len(set(turns)) >= 4
@@ -119,7 +122,7 @@ def test_one_run_s_failure_is_a_notice_for_its_visitor_and_harms_nobody(complete
         async with opened(Faulty(), seed=1313) as unlucky, opened(Faulty(), seed=1314) as other:
             await until(lambda: unlucky.frames[-1].get("notices"))
             assert "Something failed" in unlucky.frames[-1]["notices"][0]
-            assert not unlucky.frames[-1]["status"]["playing"]
+            assert not unlucky.visit.playing
             count = len(other.frames)
             await until(lambda: len(other.frames) > count + 1)
             assert not any(frame.get("notices") for frame in other.frames)
@@ -136,7 +139,7 @@ def test_a_page_whose_answers_are_slow_does_not_hold_up_the_explorer(complete):
 
     async def scenario():
         async with opened("explore", epsilon=0.0777) as tab:
-            assert tab.first["charts"]
+            assert tab.first["view"].charts
 
     try:
         complete(scenario())
@@ -164,9 +167,33 @@ def test_queued_work_is_dropped_only_when_its_last_visitor_leaves(complete):
         complete(scenario(pool, threading.Event()))
 
 
+def test_work_that_is_under_way_stops_at_its_next_stage_when_its_visitor_leaves(complete):
+    stages = []
+
+    class Slow(ExplorePage):
+        def prepare(self, settings, upload):
+            for stage in range(1000):
+                stages.append(stage)
+                time.sleep(0.01)
+                stop_if_unwanted()
+
+    async def scenario():
+        visit = Visit(Slow())
+        await visit.serve()
+        visit.ask({"action": "change", "changes": {"seed": 9191}})
+        await until(lambda: stages)
+        visit.close()
+        await asyncio.sleep(0.2)
+        reached = len(stages)
+        await asyncio.sleep(0.2)
+        assert len(stages) == reached
+
+    complete(scenario())
+
+
 def test_all_visitors_uploads_together_are_bounded(complete, monkeypatch):
     monkeypatch.setattr(visit_module, "MOST_UPLOADED", 1500)
-    file = {"name": "a.csv", "content": base64.b64encode(b"1\n" * 500).decode()}
+    file = {"upload": Upload("a.csv", b"1\n2\n" * 250)}
 
     async def scenario():
         async with opened("check") as second:
@@ -209,7 +236,7 @@ def values(field):
 @given(data=st.data())
 def test_any_link_gives_a_page_and_at_worst_a_plain_notice(complete, slug, data):
     fields = {public_name(name): values(field) for name, field in pages.load(slug).settings.fields().items()}
-    fields |= dict.fromkeys(["pair", "upload", "<i>"], st.sampled_from(AWKWARD))
+    fields |= dict.fromkeys(["pair", "points", "restore", "adopt", "wish", "<i>"], st.sampled_from(AWKWARD))
     names = data.draw(st.lists(st.sampled_from(list(fields)), min_size=1, max_size=5, unique=True))
     link = {name: data.draw(fields[name], label=name) for name in names}
 
@@ -218,6 +245,8 @@ def test_any_link_gives_a_page_and_at_worst_a_plain_notice(complete, slug, data)
             return tab.first, await tab.ask("step")
 
     first, stepped = complete(scenario())
-    assert any(first.get("charts", {}).values())
+    assert first["view"].charts
     assert "Something failed" not in " ".join(first["notices"] + stepped["notices"])
-    assert "<b>x</b>" not in json.dumps(first.get("texts"))
+    assert "<b>x</b>" not in json.dumps(
+        {name: str(escape(text)) for name, text in first["view"].texts.items()}
+    )

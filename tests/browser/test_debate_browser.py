@@ -10,7 +10,7 @@ MOVES = [
     ("data_power", 0, "data", "1.6228"),
     ("slope", 2, "hierarchy", "0.6992"),
     ("sigma", 0.05, "assumed_noise", "1.7031"),
-    ("block", 4, "fading", "0.922"),
+    ("block", "4 × 4 cells", "fading", "0.922"),
 ]
 
 

@@ -15,7 +15,7 @@ def test_dragging_a_point_reshapes_the_answer_and_the_chains_follow(visit):
     x, y = page.layer(*LIMIT)
     assert y[-2] > 2 * y[1]
     edges, heights = page.layer("density", "chains")
-    assert np.trapezoid(edges * heights, edges) == pytest.approx(np.trapezoid(x * y, x), abs=0.03)
+    assert np.average(edges, weights=heights) == pytest.approx(np.trapezoid(x * y, x), abs=0.03)
     page.tab.locator(".handle").first.press("ArrowUp")
     page.wait()
     assert page.layer(*LIMIT)[1][1] > y[1]

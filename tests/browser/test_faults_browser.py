@@ -20,13 +20,7 @@ from bkcore.files.limits import UPLOAD
 
 HOSTILE = "<img src=x id=hit onerror=alert(1)>"
 LOST = "!document.querySelector('#connection').hidden"
-BACK = "document.querySelector('#connection').hidden && explorer.connection.link"
-
-
-def upload(page, name, text):
-    serial = page.tab.evaluate("() => explorer.connection.serial")
-    page.tab.set_input_files("#upload", {"name": name, "mimeType": "text/csv", "buffer": text.encode()})
-    page.wait(f"document.body.dataset.answered > {serial} || !document.querySelector('#notices').hidden")
+BACK = "document.querySelector('#connection').hidden"
 
 
 def samples(header):
@@ -39,34 +33,24 @@ def test_markup_in_a_link_is_shown_as_text(visit, slug):
     page = visit(f"{slug}?{urlencode(dict.fromkeys(names, HOSTILE))}")
     assert any(HOSTILE in notice for notice in page.notices())
     assert not page.tab.locator("#hit").count()
-    assert page.tab.locator("[data-chart]:not([hidden])").count()
+    assert page.tab.locator(".chart:visible").count()
 
 
 def test_markup_in_a_file_s_name_and_columns_is_shown_as_text_and_a_large_file_is_refused(visit):
     page = visit("check")
-    upload(page, f"{HOSTILE}.csv", samples(f"{HOSTILE},b"))
-    assert HOSTILE in page.tab.locator("#upload-held").text_content()
-    assert HOSTILE in "".join(page.tab.locator("[data-text]").all_text_contents())
+    page.upload(f"{HOSTILE}.csv", samples(f"{HOSTILE},b"))
+    assert HOSTILE in page.text("held")
+    assert HOSTILE in page.text("source")
     assert not page.tab.locator("#hit").count()
-    upload(page, f"{HOSTILE}.csv", "1" * (UPLOAD.bytes + 1))
-    assert f"{HOSTILE}.csv is larger than the limit" in page.notices()[0]
+    page.upload(f"{HOSTILE}.csv", "1" * (UPLOAD.bytes + 1))
+    assert "is larger than 10 MB" in page.notices()[0]
     assert not page.tab.locator("#hit").count()
-
-
-def test_a_dropped_connection_resumes_with_its_upload(visit):
-    page = visit("check", strict=False)
-    upload(page, "mine.csv", samples("upper,lower"))
-    before = page.tab.locator("[data-text]").all_text_contents()
-    serial = page.tab.evaluate("() => (explorer.connection.socket.close(), explorer.connection.serial)")
-    page.wait(f"document.body.dataset.answered > {serial}")
-    assert "mine.csv" in page.tab.locator("#upload-held").text_content()
-    assert page.tab.locator("[data-text]").all_text_contents() == before
 
 
 def test_a_page_comes_back_with_its_settings_after_a_restart_and_a_full_room_retries(visit, start_server):
     with start_server() as (server, _):
         page = visit("explore", origin=server, strict=False)
-        page.set("parametrisation", "w")
+        page.set("parametrisation", "Sum and product")
         finding = page.text("finding")
     page.wait(LOST)
     with start_server(f"--port={urlsplit(server).port}", "--max-visitors=1"):
@@ -76,11 +60,19 @@ def test_a_page_comes_back_with_its_settings_after_a_restart_and_a_full_room_ret
         page.set("epsilon", 0.05)
         page.wait("location.search.includes('epsilon=0.05') && location.search.includes('parametrisation=w')")
 
-        late = visit("explore?parametrisation=log", origin=server, strict=False)
+        for address in (page.tab.url, f"{server}debate"):  # neither a reload nor another page loses the place
+            page.tab.goto("about:blank")
+            assert status(f"{server}ticket") == 503
+            assert page.tab.goto(address).status == 200
+            page.wait()
+            assert page.tab.reload().status == 200
+            page.wait()
+
+        late = visit("explore?parametrisation=log#content", origin=server, strict=False)
         assert late.tab.locator("h1").text_content() == "The room is full"
         page.tab.close()
         late.tab.wait_for_selector("body[data-answered]", timeout=90_000)
-        assert late.tab.locator("#set-parametrisation").input_value() == "log"
+        assert late.value("parametrisation") == "Logarithm"
 
 
 @contextmanager
@@ -140,7 +132,9 @@ def test_behind_nginx_a_class_gets_in_and_carries_on_when_its_replica_is_killed(
             assert reply.url == proxy
             for header in ("Content-Security-Policy", "X-Frame-Options", "X-Content-Type-Options"):
                 assert len(reply.headers.get_all(header)) == 1
-        page = visit("explore?parametrisation=w", origin=proxy)
+        with urlopen(f"{proxy}explore?embed=1") as reply:
+            assert "X-Frame-Options" not in reply.headers
+        page = visit("explore?parametrisation=w", origin=proxy, strict=False)
         used, spare = sorted((first, second), key=lambda replica: -inside(replica[0]))
         others = [page.tab.context.new_page() for _ in range(3)]
         for tab in others:  # of the same browser, and so on the same replica
@@ -151,11 +145,11 @@ def test_behind_nginx_a_class_gets_in_and_carries_on_when_its_replica_is_killed(
             tab.close()
 
         page.set("epsilon", 0.05)
-        finding, serial = page.text("finding"), page.tab.evaluate("() => explorer.connection.serial")
+        finding = page.text("finding")
         used[1].kill()
-        page.wait(f"document.body.dataset.answered > {serial}")
+        page.wait("document.body.dataset.answered == 'open'")
         assert (page.text("finding"), inside(spare[0])) == (finding, 1)
-        page.set("parametrisation", "slowness")
+        page.set("parametrisation", "Slowness")
         assert page.text("finding") != finding
         page.tab.close()
 

@@ -22,11 +22,11 @@ def test_the_chains_settle_on_the_exact_curves(visit):
 
 def test_two_layers_have_a_ridge_and_a_link(visit):
     page = visit("impedance")
-    page.set("layers", 2)
+    page.set("layers", "Both layers")
     page.wait_finished()
     assert "ridge v₂/v₁ = 2.5997" in page.text("minima")
     assert np.ravel(page.layer("pair_impedance", "mean")) == pytest.approx([1.2380, 2.4845], abs=1e-3)
-    assert "layers=2" in page.tab.url
+    page.wait(lambda: "layers=2" in page.tab.url)
 
 
 def test_a_datum_that_nothing_fits_is_called_so(visit):

@@ -7,8 +7,8 @@ BARE = "4 260\n6 215\n9 190\n14 178\n"
 
 
 def paste(page, text):
-    page.tab.locator("#paste").evaluate("node => { node.closest('details').open = true }")
-    page.tab.locator("#paste").fill(text)
+    page.tab.get_by_text("Or paste it").click()
+    page.tab.get_by_label("Your curve, pasted").fill(text)
     page.click("Read it")
 
 
@@ -18,7 +18,7 @@ def test_the_default_run_paints_three_different_means_and_the_control_one(visit)
     assert "Synthetic" in page.text("read")
     half_space = [page.layer("posterior1", name)[0][-1] for name in ("velocity", "slowness", "impedance")]
     assert half_space == pytest.approx([3.948, 4.271, 3.796], abs=0.05)
-    page.set("experiment", "control")
+    page.set("experiment", "Control: no constraint")
     page.wait_finished()
     assert "the posteriors agree" in page.text("finding")
 
@@ -27,6 +27,9 @@ def test_a_wish_is_delivered_or_refused(visit):
     page = visit("surface-waves?wanted=4.1&at-depth=14.5")
     page.wait_finished()
     assert page.layer("design", "fresh run")[1] == pytest.approx([4.1], abs=0.05)
+    page.tab.get_by_role("slider", name="Mean velocity wanted").press("Home")
+    page.wait()
+    assert 3 < float(page.value("wanted")) < 3.8  # the slider spans what the powers reach
     page.set("wanted", 2.5)
     page.wait_finished()
     assert "No power in range" in page.text("finding")
@@ -35,18 +38,16 @@ def test_a_wish_is_delivered_or_refused(visit):
 def test_a_bare_table_asks_for_its_columns_and_a_bad_file_keeps_the_last_picture(visit):
     page = visit("surface-waves")
     paste(page, BARE)
-    assert "never guessed" in page.text("read")
-    page.set("first_column", "frequency:Hz")
-    page.set("second_column", "velocity:m/s")
-    page.set("wave", "rayleigh")
-    page.set("kind", "phase")
+    assert "never guessed" in page.text("finding")
+    page.set("first_column", "frequency (Hz)")
+    page.set("second_column", "velocity (m/s)")
+    page.set("wave", "Rayleigh")
+    page.set("kind", "Phase")
     page.wait_finished()
     assert "4 points" in page.text("read")
     painted = page.layer("fit", "your data")
     np.testing.assert_allclose(painted, [1 / np.array([4, 6, 9, 14]), [0.26, 0.215, 0.19, 0.178]], rtol=1e-5)
 
-    bad = {"name": "bad.csv", "mimeType": "text/csv", "buffer": b"period_s,velocity_km_s\n4,3.1\n6,fast\n"}
-    page.tab.locator("#upload").set_input_files(bad)
-    page.wait("document.querySelector('#notices p')")
+    page.upload("bad.csv", "period_s,velocity_km_s\n4,3.1\n6,fast\n")
     assert "Line 3" in page.notices()[0]
     np.testing.assert_array_equal(page.layer("fit", "your data"), painted)

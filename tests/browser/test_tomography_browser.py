@@ -1,27 +1,11 @@
 import numpy as np
 import pytest
-from playwright.sync_api import expect
-
-
-def spot(page, chart, x, y):
-    """Where a point of a map, in km, is on the screen."""
-    layer = page.tab.locator(f"[data-chart={chart}] .handles")
-    layer.scroll_into_view_if_needed()
-    left, top = page.tab.evaluate(
-        """async ([name, point]) => {
-          const chart = explorer.charts.get(name);
-          await chart.paint();
-          return chart.toPixels(point);
-        }""",
-        [chart, [x, y]],
-    )
-    box = layer.bounding_box()
-    return box["x"] + left, box["y"] + top
 
 
 def positions(page):
+    page.tab.wait_for_timeout(350)  # a tap is told from a double one by waiting
     page.wait()
-    text = page.tab.locator("#set-positions").input_value()
+    text = page.value("positions")
     return np.array([point.split(",") for point in text.split(";")], dtype=float)
 
 
@@ -31,8 +15,8 @@ def test_default_run_converges_and_a_click_picks_a_block(visit):
     assert "The independent replicates agree" in page.text("finding")
     assert page.layer("marginals", "slowness MAP")[0][0] == pytest.approx(1.68, abs=0.06)
     finding = page.text("finding")
-    page.tab.mouse.click(*spot(page, "mean_slowness", 5, 3))
-    expect(page.tab.locator("[data-text=cell]")).to_contain_text("The truth here is 2 km/s")
+    page.tab.mouse.click(*page.spot("mean_slowness", 5, 3))
+    page.wait(lambda: "The truth here is 2 km/s" in page.text("cell"))
     assert page.layer("marginals", "velocity MAP")[0][0] == pytest.approx(2, abs=0.06)
     assert page.text("finding") == finding
 
@@ -42,7 +26,7 @@ def test_no_stations_show_the_exact_divergences(visit):
     page.click("0")
     page.wait_finished()
     assert "14.718 for an average block (exact; the draws give at least" in page.text("finding")
-    page.set("block", 2)
+    page.set("block", "2 × 2 cells")
     page.wait_finished()
     assert "1.8631 for an average block (exact" in page.text("finding")
 
@@ -50,28 +34,27 @@ def test_no_stations_show_the_exact_divergences(visit):
 def test_stations_are_dragged_added_and_removed(visit):
     page = visit("tomography?positions=1,1;7,7")
     mouse = page.tab.mouse
-    mouse.move(*spot(page, "truth", 1, 1))
+    mouse.move(*page.spot("truth", 1, 1))
     mouse.down()
-    mouse.move(*spot(page, "truth", 2, 5), steps=3)
+    mouse.move(*page.spot("truth", 2, 5), steps=3)
     mouse.up()
     np.testing.assert_allclose(positions(page), [(2, 5), (7, 7)], atol=0.1)
-    mouse.click(*spot(page, "truth", 6, 1))
+    mouse.click(*page.spot("truth", 6, 1))
     np.testing.assert_allclose(positions(page), [(2, 5), (7, 7), (6, 1)], atol=0.1)
-    page.wait_finished()
     assert "With 3 stations" in page.text("finding")
-    mouse.dblclick(*spot(page, "truth", 7, 7))
+    mouse.dblclick(*page.spot("truth", 7, 7))
     np.testing.assert_allclose(positions(page), [(2, 5), (6, 1)], atol=0.1)
 
 
 def test_a_bad_station_in_a_link_is_named_and_the_rest_is_kept(visit):
     page = visit("tomography?positions=1,99&sigma=1")
     assert any("outside the map" in notice for notice in page.notices())
-    assert float(page.tab.locator("#set-sigma").input_value()) == 1
+    assert float(page.value("sigma")) == 1
 
 
 def test_the_sweep_is_provisional_while_it_runs(visit):
     page = visit("tomography?sweep=true")
-    expect(page.tab.locator("[data-text=finding]")).to_contain_text("Provisional", timeout=60_000)
+    assert "Provisional" in page.text("finding")
     stations, kl = page.layer("sweep", "4 × 4 blocks")
     assert list(stations) == [0, 4, 8, 12, 16]
     assert kl[0] == pytest.approx(14.718, abs=0.01)

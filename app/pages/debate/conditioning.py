@@ -9,7 +9,7 @@ from bkcore.problems.debate.cells import BOUNDS
 from bkcore.problems.debate.slices import DIFFERENCE, RATIO, Slices, slices
 
 from ...markup import coloured, html
-from ...plots.elements import Axes, Chart, ceiling, dimension, joined
+from ...plots.elements import Axes, Chart, across, ceiling, dimension, joined
 from ..base import View
 from .parts import REMEMBERED, line
 
@@ -74,7 +74,7 @@ def _square(name: str, cut: Slices, colour: str) -> Chart:
 @lru_cache(REMEMBERED)
 def waiting_times(wait: float) -> View:
     """Three bands about one observed waiting time, and their three limits."""
-    rates, waits = (np.linspace(*axis.range, 241)[1::2] for axis in (RATE, WAIT))
+    rates, waits = (across(axis, 241)[1::2] for axis in (RATE, WAIT))
     joint = waiting.joint(rates[None, :], waits[:, None])
     bands, curves, means = [], [], []
     top = ceiling(

@@ -9,7 +9,7 @@ from bkcore.problems.debate.cells import SIGMA
 from bkcore.problems.debate.data_variables import Report
 
 from ...markup import html, table
-from ...plots.elements import Axes, Chart, ceiling, dimension
+from ...plots.elements import Axes, Chart, across, ceiling, dimension
 from ..base import View
 from .parts import REMEMBERED, line, posteriors
 
@@ -25,7 +25,7 @@ def data_variable(power: float) -> View:
     plain, found = Report(1.0, "data").infer(), {label: each.infer() for label, each in reports.items()}
     curves = {label: (each.posterior, colours[label]) for label, each in found.items()}
     beneath = [(plain.posterior, "muted", "from t itself")]
-    sigmas, marks = np.linspace(*EVIDENCE.x.range, 100), []
+    sigmas, marks = across(EVIDENCE.x, 100), []
     for label, report in reports.items():
         best = np.array([found[label].best_sigma])
         relative = report.shared_evidence(sigmas) / report.shared_evidence(best)
@@ -61,7 +61,7 @@ def scales(slope: float, datum: float) -> View:
     solved, prior = hierarchy.hierarchy(slope, datum), hierarchy.scale_prior()
     # Both sides of each infinite peak are sampled closely, so that it leaves the top of the chart.
     near = np.add.outer([0.0, datum / slope], [-1e-3, -1e-12, 1e-12, 1e-3]).ravel()
-    m = np.sort(np.r_[np.linspace(*MODEL.range, 400) + 1e-7 * np.pi, near])
+    m = np.sort(np.r_[across(MODEL, 400) + 1e-7 * np.pi, near])
     posterior = hierarchy.model_posterior(m, slope, datum)
     on = Axes(MODEL, dimension("Density", "", 0, ceiling((m[::2], posterior[::2].clip(max=30)), least=1.9)))
     layers = [
