@@ -75,5 +75,5 @@ if __name__ == "__main__":
     began = time.perf_counter()
     ours(numba.njit(reflection), np.full(2, 1.0), np.full(2, 3.0))
     print(
-        f"The first, compiled by numba: {(time.perf_counter() - began) / REPEATS:.2f} s a run, compiling included"
+        f"The first, by numba: {(time.perf_counter() - began) / REPEATS:.2f} s a run, compiling included"
     )

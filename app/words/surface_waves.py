@@ -4,7 +4,7 @@ import numpy as np
 
 from bkcore.comparison import Difference, comparable, shifts
 from bkcore.problems.surface_waves import Problem
-from bkcore.problems.surface_waves.earth import Earth
+from bkcore.problems.surface_waves.earth import Earth, FollowingEarth
 from bkcore.problems.surface_waves.results import Misfit, confirmation, obstacle
 from bkcore.sampling.run import Run
 
@@ -30,7 +30,8 @@ def layering(earth: Earth) -> str:
     return (
         f"{earth.layers} layers, with the half-space {depth_range(earth, earth.layers - 1)}. "
         f"The prior on vs spans {earth.lower_top:g}–{earth.upper_top:g} km/s at the top and "
-        f"{earth.lower_bottom:g}–{earth.upper_bottom:g} km/s at the bottom."
+        f"{earth.lower_bottom:g}–{earth.upper_bottom:g} km/s at the bottom"
+        + (", and follows the curve in between." if isinstance(earth, FollowingEarth) else ".")
     )
 
 

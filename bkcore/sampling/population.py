@@ -201,6 +201,8 @@ def _heated(population: Population) -> Population:
     ahead = length_ahead(particles.log_likelihood, population.heat)
     spread = population.pace.spread(population.length, ahead, population.work, population.stage.work * count)
     rise = next_rise(particles.log_likelihood, 1.0 - population.heat, spread)
+    if population.work > population.pace.budget:  # Finish soon. The replicates will scatter, and so say it.
+        rise = min(max(rise, 0.3 * population.heat), 1.0 - population.heat)
     heat = 1.0 if rise == 1.0 - population.heat else population.heat + rise
     count = population.pace.count_at(heat)
     chosen, gains = _resample_replicates(rise * particles.log_likelihood, count, generator)

@@ -78,18 +78,18 @@ def converged(content):
     run = surface_waves.start(replace(problem, targets={"velocity": problem.targets["velocity"]})).completed()
     assert run.converged
     assert misfits(problem, run)["velocity"].acceptable
-    return run.summaries["velocity"]
+    return problem.earth, run.summaries["velocity"]
 
 
 def test_an_erratic_curve_converges():
     converged(table([4, 6, 8, 9, 10, 11, 12, 15], [2.10, 2.35, 3.28, 3.19, 3.41, 3.18, 3.45, 3.26]))
 
 
-def test_soft_soil_over_rock_converges_with_a_soft_top():
+def test_soft_soil_over_rock_converges_near_the_truth():
     periods = np.geomspace(0.02, 0.5, 16)
     velocity = dispersion([0.009, 0.02], [0.105, 0.28, 0.41], periods, wave="rayleigh", kind="phase")
-    summary = converged(table(periods, velocity, "period_s,Rayleigh phase velocity_km_s"))
-    assert summary.mean[0] == pytest.approx(0.105, rel=0.15)
+    earth, summary = converged(table(periods, velocity, "period_s,Rayleigh phase velocity_km_s"))
+    assert summary.mean[[earth.layer_at(depth) for depth in (0, 0.003, 0.006, 0.018)]] == pytest.approx([0.105, 0.105, 0.105, 0.28], rel=0.15)
 
 
 @pytest.mark.parametrize(

@@ -92,6 +92,25 @@ class Earth:
         )
 
 
+@dataclass(frozen=True)
+class FollowingEarth(Earth):
+    """Its bounds rise from top to bottom as a curve's velocity rises with wavelength.
+
+    The lower one follows the waves that barely reach a layer, and the upper one those that pass well below.
+    """
+
+    wavelengths: tuple[float, ...] = ()  # km, rising
+    shares: tuple[float, ...] = ()  # the velocity at each, from 0 for the slowest to 1 for the fastest
+
+    @property
+    def vs_bounds(self) -> Array:
+        felt = np.column_stack([2.0 * self.edges[:-1], 6.0 * self.edges[1:]])
+        shares = np.interp(felt, self.wavelengths, self.shares)
+        shares[0], shares[-1] = 0.0, 1.0
+        top, bottom = super().vs_bounds[[0, -1]]
+        return top + shares * (bottom - top)
+
+
 def synthetic_curve(wave: str = "love", kind: str = "group", error: float = SYNTHETIC_ERROR) -> Curve:
     """A smooth crust's curve at the paper's eight periods, to the nearest m/s, with no noise added."""
     velocity = dispersion(Earth().thickness, SYNTHETIC_VS, SYNTHETIC_PERIODS, wave=wave, kind=kind).round(3)

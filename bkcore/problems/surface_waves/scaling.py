@@ -10,11 +10,12 @@ import numpy as np
 from ...errors import InputError
 from ...files.curves import Curve
 from .best_fit import best_fit
-from .earth import Earth
+from .earth import Earth, FollowingEarth
 
 # Bounds on vs: lower and upper at the top, in units of the slowest datum, and the lower one at the bottom, of
-# the fastest. None keeps the lower bound the same all the way down, as thick soft soil over rock needs.
-CANDIDATES = ((0.7, 1.3, 0.95), (0.6, 1.6, 0.7), (0.8, 1.3, None), (0.4, 5.0, 0.4))
+# the fastest; and whether they follow the curve in between, as thick soft soil over rock needs.
+CANDIDATES = ((0.7, 1.3, 0.95, False), (0.6, 1.6, 0.7, False), (0.8, 1.3, 0.75, True), (0.4, 5.0, 0.4, False))
+BOUNDS = {"lower_top", "upper_top", "lower_bottom", "upper_bottom"}
 THICKENINGS = (1.0, 2.0, 3.0, 5.0, 10.0, 20.0, 50.0, 100.0, 200.0, 500.0, 1000.0)
 
 
@@ -26,6 +27,8 @@ def scaled_to(curve: Curve, given: Mapping[str, Any]) -> tuple[Earth, float]:
     """
     fits, faults = {}, []
     for factors in CANDIDATES:
+        if factors[-1] and BOUNDS & given.keys():  # A user's own bounds always run straight.
+            continue
         try:
             earth = replace(_candidate(curve, *factors), **given)
             best = best_fit(curve, earth)
@@ -38,7 +41,7 @@ def scaled_to(curve: Curve, given: Mapping[str, Any]) -> tuple[Earth, float]:
     return next((earth, misfit) for earth, misfit in fits.items() if misfit <= 1.1 * min(fits.values()) + 4)
 
 
-def _candidate(curve: Curve, lower_top: float, upper_top: float, lower_bottom: float | None) -> Earth:
+def _candidate(curve: Curve, lower_top: float, upper_top: float, lower_bottom: float, following: bool) -> Earth:
     """A surface wave feels about a third of its wavelength, so those set the depth and the top layer."""
     wavelengths = curve.periods * curve.velocity
     slowest, fastest = float(curve.velocity.min()), float(curve.velocity.max())
@@ -46,14 +49,20 @@ def _candidate(curve: Curve, lower_top: float, upper_top: float, lower_bottom: f
     ceiling = min(2.5 * fastest, max(5.0, 1.3 * fastest))
     depth = float(wavelengths.max()) / (2.5 if curve.wave == "rayleigh" else 3.0)
     tops = [Earth(depth=depth, thickening=ratio).thickness[0] for ratio in THICKENINGS]
-    return Earth(
+    earth = Earth(
         depth=_rounded(depth),
         thickening=THICKENINGS[np.abs(np.log(tops) - np.log(wavelengths.min() / 12)).argmin()],
         lower_top=_rounded(lower_top * slowest),
-        lower_bottom=_rounded(lower_top * slowest if lower_bottom is None else lower_bottom * fastest),
+        lower_bottom=_rounded(lower_bottom * fastest),
         upper_top=_rounded(min(upper_top * slowest, ceiling)),
         upper_bottom=_rounded(ceiling),
     )
+    if not following:
+        return earth
+    order = np.argsort(wavelengths)
+    shares = (curve.velocity[order] - slowest) / max(fastest - slowest, 1e-9)
+    rising = np.minimum.accumulate(shares[::-1])[::-1]
+    return FollowingEarth(**vars(earth), wavelengths=tuple(wavelengths[order]), shares=tuple(rising))
 
 
 def _rounded(value: float) -> float:
