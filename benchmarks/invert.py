@@ -74,6 +74,4 @@ if __name__ == "__main__":
         print(f"{name:32} ours {rate:7,.0f}   emcee {peer:6,.0f}   {rate / peer:.1f}×")
     began = time.perf_counter()
     ours(numba.njit(reflection), np.full(2, 1.0), np.full(2, 3.0))
-    print(
-        f"The first, by numba: {(time.perf_counter() - began) / REPEATS:.2f} s a run, compiling included"
-    )
+    print(f"The first, by numba: {(time.perf_counter() - began) / REPEATS:.2f} s a run, compiling included")

@@ -10,8 +10,9 @@ import pytest
 
 import bkcore
 from bkapp.cli import COMMANDS, build_parser, main
+from bkcore.sampling.effort import Effort
 from bkcore.sampling.run import Run
-from bkcore.sampling.tempered_run import Effort, TemperedRun
+from bkcore.sampling.tempered_run import TemperedRun
 
 ROOT = Path(__file__).parents[1]
 DOCS = {

@@ -8,8 +8,8 @@ from typing import Any
 from ..bands.relation import read_relation
 from ..errors import InputError
 from ..progress import progress_bar
+from ..sampling.effort import Effort
 from ..sampling.population import REPLICATES
-from ..sampling.tempered_run import Effort
 from .likelihood import OwnFunction
 from .prior import read_bounds
 from .run import Inversion, InversionRun

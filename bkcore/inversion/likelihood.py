@@ -15,9 +15,7 @@ from ..arrays import Array
 from ..errors import InputError
 
 CALL_SECONDS = 0.05  # Compiled code cannot be interrupted, so it is given this much work at a time.
-SHARED_SECONDS = 5e-4  # Less work than this is not worth another thread's waking.
-
-_cores = ThreadPoolExecutor(os.cpu_count(), "likelihood")
+SHARED_SECONDS = 1e-3  # Less work than this is not worth another thread.
 
 
 class Likelihood(Protocol):
@@ -88,12 +86,10 @@ class OwnFunction:
             math.ceil(work / CALL_SECONDS), min(os.cpu_count() or 1, math.ceil(work / SHARED_SECONDS))
         )
         size = math.ceil(len(models) / pieces)
+        slices = [slice(first, first + size) for first in range(0, len(models), size)]
         try:
-            list(
-                (_cores.map if pieces > 1 else map)(
-                    fill, [slice(at, at + size) for at in range(0, len(models), size)]
-                )
-            )
+            with ThreadPoolExecutor(os.cpu_count()) as pool:
+                list((pool.map if pieces > 1 else map)(fill, slices))
         except Exception:  # Find the model, for the message.
             return self._one_by_one(models)
         return found

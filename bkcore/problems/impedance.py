@@ -12,7 +12,7 @@ from ..inversion.prior import read_bounds
 from ..inversion.run import Inversion, InversionRun
 from ..inversion.tied import tied_priors
 from ..parametrisations import GARDNER, coordinates, rename, suited
-from ..sampling.tempered_run import Effort
+from ..sampling.effort import Effort
 from ..settings.impedance import ImpedanceSettings
 from .impedance_exact import BOUNDS, Reflection, density, impedance, per_unit
 from .quadrature import Function, Tabulated

@@ -6,6 +6,7 @@ that replicate's evidence. At β = 1 the replicates are pooled by their evidence
 to the draws. The draws depend on the seed and the number of stages alone.
 """
 
+import math
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -18,15 +19,14 @@ from ..arrays import Array
 from ..errors import InputError
 from .chains import Mapper
 from .diagnostics import Summary, evidence_variance, summarise_replicates
-from .moves import EDGE, MOVES, Guide, Particles, Setting, apply
+from .moves import EDGE, MOVES, Particles, Setting, apply
 from .posterior import Path, Posterior
+from .stage import Stage
 from .tempering import WIDEST_SPREAD, Pace, length_ahead, next_rise, relative_weights, resample
 from .tuning import Tuning
 
 REPLICATES = 16
 CAPACITY = 32_768  # draws kept; when they are full, every other stage's are dropped
-MIXING = 1.0  # a stage ends when correlation with its start has fallen to about exp(−MIXING)
-MEMORY = 0.45  # and that of the likelihood, as measured, to this
 LEAST_WORK = 20.0  # of a stage, over its spread: the few particles on a young, narrow peak need it
 BATCH_MICROSECONDS = 12_000.0  # of one half's move, so that a run can be stopped and shown often
 START_ATTEMPTS = 60
@@ -34,30 +34,6 @@ START_ATTEMPTS = 60
 
 class NothingPossible(InputError):
     """The likelihood is zero wherever the prior was tried."""
-
-
-@dataclass(frozen=True, eq=False)
-class Stage:
-    """How far the particles have been moved at the present β."""
-
-    guides: tuple[Guide, Guide]  # for each half of the particles, the other half as the stage began
-    rise: float  # the last one of β; it sets the scale on which a change of likelihood counts
-    limits: tuple[float, float]  # the least and the most evaluations for each particle
-    began: Array  # the particles' log likelihoods
-    mixing: float = 0.0  # summed over the moves
-    memory: float = 1.0  # the likelihood's correlation with `began`, which shows stuck particles
-    work: float = 0.0
-
-    @classmethod
-    def begin(cls, particles: Particles, rise: float, limits: tuple[float, float]) -> "Stage":
-        half = len(particles.cube) // 2
-        guides = Guide(particles.take(slice(half, None))), Guide(particles.take(slice(half)))
-        return cls(guides, rise, limits, particles.log_likelihood)
-
-    @property
-    def over(self) -> bool:
-        least, most = self.limits
-        return (self.mixing >= MIXING and self.memory <= MEMORY and self.work >= least) or self.work >= most
 
 
 @dataclass(frozen=True, eq=False)
@@ -106,10 +82,14 @@ class Population:
         return self.heat == 1.0 and self.stage.over and not self.scattered
 
     @property
+    def split(self) -> bool:
+        """It seems to have come apart into several peaks."""
+        return not self.kept and self.stage.work > self.pace.split_work
+
+    @property
     def scattered(self) -> bool:
-        """It needs more particles: its replicates have drifted far apart, or it has split into peaks."""
-        split = not self.kept and self.stage.work > self.pace.split_work
-        return split or (self.heat < 1.0 and evidence_variance(self.log_evidences) > self.pace.hopeless)
+        """It needs more particles: it has split, or its replicates have drifted far apart."""
+        return self.split or (self.heat < 1.0 and evidence_variance(self.log_evidences) > self.pace.hopeless)
 
     def summarise(self, values: Array) -> Summary:
         """Of any quantities (chains, n, k) worked out from `draws`."""
@@ -124,11 +104,12 @@ def start(path: Path, seed: Sequence[int], pace: Pace) -> Population:
     """Particles from the prior. Where the likelihood is often zero, it draws until half have some."""
     began, generator, count = time.thread_time(), np.random.default_rng(seed), pace.count_at(0.0)
     rounds: list[Particles] = []
+    batches = math.ceil(count * path.target.cost / BATCH_MICROSECONDS)
     while sum(np.isfinite(each.log_likelihood).sum() for each in rounds) < count // 2:
-        if len(rounds) == START_ATTEMPTS:
+        if len(rounds) == START_ATTEMPTS * batches:
             break
-        cube = path.draw(generator, count).clip(EDGE, 1.0 - EDGE)
-        rounds.append(Particles.at(cube, path.evaluate(cube)))
+        cubes = np.array_split(path.draw(generator, count).clip(EDGE, 1.0 - EDGE), batches)
+        rounds += [Particles.at(cube, path.evaluate(cube)) for cube in cubes]
     drawn = Particles(*map(np.concatenate, zip(*rounds, strict=True)))
     possible = np.isfinite(drawn.log_likelihood + drawn.log_prior)
     if possible.sum() < 2 * REPLICATES:
@@ -169,7 +150,7 @@ def advance(population: Population, stages: int, deadline: float, mapper: Mapper
 def record(population: Population) -> Population:
     """Add a ready population's particles to its draws, and begin the next stage."""
     most, recorded = max(2, CAPACITY // len(population.origins)), population.recorded + 1
-    kept, stage, stride = population.kept, population.stage, 1
+    kept, stride = population.kept, 1
     while population.recorded // stride > most:
         stride *= 2
     if recorded % stride == 0:
@@ -178,10 +159,7 @@ def record(population: Population) -> Population:
         population,
         kept=kept[1::2] if len(kept) > most else kept,
         recorded=recorded,
-        # Shapes are fitted again only as the number of stages doubles.
-        stage=Stage.begin(population.particles, stage.rise, stage.limits)
-        if recorded.bit_count() == 1
-        else Stage(stage.guides, stage.rise, stage.limits, population.particles.log_likelihood),
+        stage=population.stage.repeated(population.particles, refit=recorded.bit_count() == 1),
         tempering_work=population.tempering_work or population.work,
     )
 
@@ -267,19 +245,14 @@ def _moved(population: Population, mapper: Mapper) -> Population:
         for part, new in zip(particles, moved, strict=True):
             part[rows + side * half] = new
     share, acceptance = size / half, float(np.mean(acceptances))
-    of_fit, of_place = _decorrelation(population.particles.take(rows), halves[0], stage)
+    found = stage.decorrelation(population.particles.take(rows), halves[0])
     work = share * move.cost(step)
     wary = 2.0 if population.kept else 0.4 + population.target.size / 30  # It is slower with more unknowns.
     return replace(
         population,
         particles=particles,
-        stage=replace(
-            stage,
-            mixing=stage.mixing + share * np.sqrt(of_fit * min(of_fit, of_place)),
-            memory=_correlation(stage.began, particles.log_likelihood, stage.rise),
-            work=stage.work + work,
-        ),
-        tuning=tuning.learnt(index, acceptance, np.sqrt(of_fit * of_place), work, wary),
+        stage=stage.after(particles, found, share, work),
+        tuning=tuning.learnt(index, acceptance, np.sqrt(found.of_fit * found.of_place), work, wary),
         batches=population.batches + 1,
         cursor=(population.cursor + size) % half,
         acceptance=population.acceptance
@@ -287,26 +260,3 @@ def _moved(population: Population, mapper: Mapper) -> Population:
         work=population.work + 2 * half * work,
         cpu_seconds=population.cpu_seconds + sum(seconds) + time.thread_time() - began,
     )
-
-
-def _decorrelation(before: Particles, after: Particles, stage: Stage) -> tuple[float, float]:
-    """1 − the correlation across a move: of the likelihood, and the geometric mean over the coordinates."""
-    jumps = after.cube - before.cube
-    each = np.einsum("ij,ij->j", jumps, jumps) / (2.0 * len(jumps) * stage.guides[0].variances + 1e-300)
-    of_place = float(np.exp(np.log(each + 1e-300).mean()))
-    fits = [before.log_likelihood, after.log_likelihood, stage.guides[0].particles.log_likelihood]
-    first, second, others = np.split(
-        relative_weights(np.concatenate(fits), stage.rise), [len(jumps), 2 * len(jumps)]
-    )
-    variance = others.var()
-    return float(
-        np.mean((second - first) ** 2) / (2.0 * variance)
-    ) if variance > 1e-24 else of_place, of_place
-
-
-def _correlation(first: Array, second: Array, rise: float) -> float:
-    """Between two sets of log likelihoods, as weights."""
-    weights = relative_weights(np.stack([first, second]), rise)
-    weights -= weights.mean(axis=1, keepdims=True)
-    products = weights @ weights.T
-    return float(products[0, 1] / np.sqrt(products[0, 0] * products[1, 1] + 1e-24))

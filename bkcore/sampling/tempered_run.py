@@ -3,7 +3,6 @@
 import math
 import time
 from collections.abc import Mapping
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
@@ -12,62 +11,12 @@ import numpy as np
 from . import population as sampler
 from .chains import Mapper
 from .diagnostics import Summary
+from .effort import Attempt, Effort
 from .population import REPLICATES, Population
-from .posterior import Path, Posterior
+from .posterior import Posterior
 from .run import Run, stream
-from .tempering import Pace
 
 MOST_STEPS = 200_000
-MOST_GROWTH = 16  # in the number of particles; further effort goes into smaller rises of β
-# A few unknowns mix this slowly only between peaks. Among several, a small one may be all but missed.
-FEW_UNKNOWNS, SPLIT_WORK = 8, 20.0
-
-_halves = ThreadPoolExecutor(thread_name_prefix="half")  # Its threads start on first use.
-
-
-@dataclass(frozen=True)
-class Effort:
-    """How hard to try, for each parametrisation."""
-
-    particles: int = 1024  # of the first attempt; a multiple of 2 × REPLICATES
-    budget: float = 2e7  # likelihood evaluations, over all attempts
-    ess: float = 400.0  # converged: every quantity has this many effective samples...
-    evidence_error: float = 0.3  # ...and the replicates fix the log evidence this closely
-    first_check: int = 10  # stages at β = 1 before the first diagnostics
-    from_uniform: bool = False  # see `Path`; an attempt that follows a scattering always is
-
-    def start(self, target: Posterior, seed: tuple[int, ...], attempt: "Attempt") -> Population:
-        growth = min(2 ** math.floor(0.5 * math.log2(attempt.factor) + 0.25), MOST_GROWTH)
-        left = self.budget - attempt.earlier_work
-        spare = left > 0.7 * self.budget and left > 500 * self.particles
-        # A replicate of n particles has a variance of about 2.5 × length × spread / n in its log evidence.
-        # The evidence's error passes its limit when that variance is a little above the same number.
-        pace = Pace(
-            growth * self.particles,
-            allowance=self.evidence_error * self.particles / REPLICATES / 2.5,
-            fineness=growth / attempt.factor,
-            budget=left,
-            hopeless=5.0 * self.evidence_error if spare else math.inf,
-            split_work=SPLIT_WORK
-            if spare and attempt.number == 1 and target.size <= FEW_UNKNOWNS
-            else math.inf,
-            crowding=min(attempt.crowding, MOST_GROWTH // growth),
-            crowded_until=attempt.crowded_until,
-        )
-        path = Path(target, (self.from_uniform or attempt.crowding > 1) and target.fills_cube)
-        return sampler.start(path, (*seed, attempt.number), pace)
-
-
-@dataclass(frozen=True)
-class Attempt:
-    """One passage from the prior to the posterior."""
-
-    number: int = 1
-    factor: float = 1.0  # its effort, over that of the first
-    earlier_work: float = 0.0  # evaluations
-    least_evidence: float = -math.inf  # a smaller log evidence has missed something that an earlier one found
-    crowding: int = 1  # these two as in `Pace`
-    crowded_until: float = 0.0
 
 
 @dataclass(frozen=True, eq=False, kw_only=True, repr=False)
@@ -172,19 +121,6 @@ class TemperedRun(Run):
             last, number=last.number + 1, factor=last.factor * growth, earlier_work=work, least_evidence=least
         )
 
-    def _rescue(self, name: str) -> Attempt:
-        """After a scattering: mostly, a few replicates had found a peak that then took over."""
-        population, last = self.chains[name], self.attempts[name]
-        split = population.stage.work > population.pace.split_work
-        return replace(
-            last,
-            number=last.number + 1,
-            factor=last.factor * (2.0 if last.crowding >= MOST_GROWTH else 1.0),
-            earlier_work=last.earlier_work + population.work,
-            crowding=4 * last.crowding,
-            crowded_until=1.0 if split else min(1.0, max(last.crowded_until, 3.0 * population.heat)),
-        )
-
     def _begun_again(self, attempts: Mapping[str, Attempt]) -> Self:
         chains = dict(self.chains)
         for name, attempt in attempts.items():
@@ -203,8 +139,10 @@ class TemperedRun(Run):
             if run.steps >= goal:
                 return run
             run = run._mixed(math.ceil(steps / self.stride), deadline, mapper)
-            if scattered := {name: run._rescue(name) for name, each in run.chains.items() if each.scattered}:
-                return run._begun_again(scattered)
+            if scattered := {name: each for name, each in run.chains.items() if each.scattered}:
+                return run._begun_again(
+                    {name: run.attempts[name].after_scattering(each) for name, each in scattered.items()}
+                )
             if not all(each.ready for each in run.chains.values()):
                 return run
             chains = {name: sampler.record(each) for name, each in run.chains.items()}
@@ -215,14 +153,14 @@ class TemperedRun(Run):
     def _mixed(self, stages: int, deadline: float, mapper: Mapper) -> Self:
         # Those that are furthest behind go first, since time may run out for the others.
         busy = sorted((name for name, each in self.chains.items() if not each.ready), key=self._cpu_seconds)
-        inner = _halves.map if mapper is not map and len(busy) == 1 else map
 
-        def advance(name: str) -> Population:
+        def advance(name: str, halves: Mapper = map) -> Population:
             if name != busy[0] and time.monotonic() > deadline:
                 return self.chains[name]
-            return sampler.advance(self.chains[name], stages, deadline, inner)
+            return sampler.advance(self.chains[name], stages, deadline, halves)
 
-        return replace(self, chains={**self.chains, **dict(zip(busy, mapper(advance, busy), strict=True))})
+        mixed = [advance(busy[0], mapper)] if len(busy) == 1 else mapper(advance, busy)
+        return replace(self, chains={**self.chains, **dict(zip(busy, mixed, strict=True))})
 
     def _cpu_seconds(self, name: str) -> float:
         return self.chains[name].cpu_seconds

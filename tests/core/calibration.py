@@ -17,7 +17,7 @@ from bkcore.inversion.run import Inversion, InversionRun
 from bkcore.inversion.tied import tied_priors
 from bkcore.problems.surface_waves.earth import SYNTHETIC_PERIODS, Earth
 from bkcore.problems.surface_waves.inversions import begin, formulas, tied
-from bkcore.sampling.tempered_run import Effort
+from bkcore.sampling.effort import Effort
 
 GRID = {1: 200_000, 2: 1000, 3: 130}  # points along each axis
 

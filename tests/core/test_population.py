@@ -15,10 +15,10 @@ from bkcore.inversion.curve_prior import CurvePrior
 from bkcore.inversion.run import Inversion, InversionRun
 from bkcore.sampling import population
 from bkcore.sampling.diagnostics import summarise_replicates
+from bkcore.sampling.effort import Effort
 from bkcore.sampling.moves import MOVES, Guide, Particles, Setting, apply
 from bkcore.sampling.posterior import Path
 from bkcore.sampling.shapes import BentGaussian, fit_bent
-from bkcore.sampling.tempered_run import Effort
 
 
 class Product(NamedTuple):

@@ -12,7 +12,7 @@ from bkcore.inversion.run import InversionRun
 from bkcore.problems import surface_waves
 from bkcore.problems.surface_waves.reading import Undecided
 from bkcore.problems.surface_waves.results import misfits
-from bkcore.sampling.tempered_run import Effort
+from bkcore.sampling.effort import Effort
 from bkcore.settings.surface_waves import SurfaceWaveSettings
 
 SOIL = [0.002, 0.003, 0.004, 0.005, 0.006], [0.19, 0.27, 0.37, 0.48, 0.6, 0.74], np.geomspace(0.02, 0.3, 8)
@@ -89,7 +89,9 @@ def test_soft_soil_over_rock_converges_near_the_truth():
     periods = np.geomspace(0.02, 0.5, 16)
     velocity = dispersion([0.009, 0.02], [0.105, 0.28, 0.41], periods, wave="rayleigh", kind="phase")
     earth, summary = converged(table(periods, velocity, "period_s,Rayleigh phase velocity_km_s"))
-    assert summary.mean[[earth.layer_at(depth) for depth in (0, 0.003, 0.006, 0.018)]] == pytest.approx([0.105, 0.105, 0.105, 0.28], rel=0.15)
+    soft, stiff = earth.layer_at(0.006) + 1, earth.layer_at(0.018)
+    assert summary.mean[:soft] == pytest.approx(0.105, rel=0.15)
+    assert summary.mean[stiff] == pytest.approx(0.28, abs=2 * summary.sd[stiff])
 
 
 @pytest.mark.parametrize(

@@ -10,8 +10,8 @@ from ...inversion.own_variables import OwnVariablesPrior
 from ...inversion.run import Inversion, InversionRun
 from ...inversion.tied import tied_priors
 from ...parametrisations import coordinates, fixed_ratio
+from ...sampling.effort import Effort
 from ...sampling.population import NothingPossible
-from ...sampling.tempered_run import Effort
 from .earth import Earth
 from .likelihood import VARIABLES, CurveLikelihood
 

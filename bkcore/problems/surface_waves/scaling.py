@@ -41,7 +41,9 @@ def scaled_to(curve: Curve, given: Mapping[str, Any]) -> tuple[Earth, float]:
     return next((earth, misfit) for earth, misfit in fits.items() if misfit <= 1.1 * min(fits.values()) + 4)
 
 
-def _candidate(curve: Curve, lower_top: float, upper_top: float, lower_bottom: float, following: bool) -> Earth:
+def _candidate(
+    curve: Curve, lower_top: float, upper_top: float, lower_bottom: float, following: bool
+) -> Earth:
     """A surface wave feels about a third of its wavelength, so those set the depth and the top layer."""
     wavelengths = curve.periods * curve.velocity
     slowest, fastest = float(curve.velocity.min()), float(curve.velocity.max())

@@ -14,8 +14,8 @@ from bkcore.bands.relation import read_relation
 from bkcore.forward.travel_times import travel_times
 from bkcore.inversion.curve_prior import CurvePrior
 from bkcore.inversion.run import Inversion, InversionRun
+from bkcore.sampling.effort import Effort
 from bkcore.sampling.run import Run
-from bkcore.sampling.tempered_run import Effort
 from bkcore.settings.tomography import TomographySettings
 
 from .geometry import CELL_SIZE, CELLS, block_centres, chequerboard, chosen_point, ring, stations_of

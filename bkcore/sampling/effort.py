@@ -1,0 +1,69 @@
+"""How hard a tempered run tries, and how each new attempt tries harder."""
+
+import math
+from dataclasses import dataclass, replace
+
+from . import population as sampler
+from .population import REPLICATES, Population
+from .posterior import Path, Posterior
+from .tempering import Pace
+
+MOST_GROWTH = 16  # in the number of particles; further effort goes into smaller rises of β
+# A few unknowns mix this slowly only between peaks. Among several, a small one may be all but missed.
+FEW_UNKNOWNS, SPLIT_WORK = 8, 20.0
+
+
+@dataclass(frozen=True)
+class Attempt:
+    """One passage from the prior to the posterior."""
+
+    number: int = 1
+    factor: float = 1.0  # its effort, over that of the first
+    earlier_work: float = 0.0  # evaluations
+    least_evidence: float = -math.inf  # a smaller log evidence has missed something that an earlier one found
+    crowding: int = 1  # these two as in `Pace`
+    crowded_until: float = 0.0
+
+    def after_scattering(self, population: Population) -> "Attempt":
+        """Mostly, a few replicates had found a small peak that then took over. More particles all hold it."""
+        until = 1.0 if population.split else min(1.0, max(self.crowded_until, 3.0 * population.heat))
+        return replace(
+            self,
+            number=self.number + 1,
+            factor=self.factor * (2.0 if self.crowding >= MOST_GROWTH else 1.0),
+            earlier_work=self.earlier_work + population.work,
+            crowding=4 * self.crowding,
+            crowded_until=until,
+        )
+
+
+@dataclass(frozen=True)
+class Effort:
+    """How hard to try, for each parametrisation."""
+
+    particles: int = 1024  # of the first attempt; a multiple of 2 × REPLICATES
+    budget: float = 2e7  # likelihood evaluations, over all attempts
+    ess: float = 400.0  # converged: every quantity has this many effective samples...
+    evidence_error: float = 0.3  # ...and the replicates fix the log evidence this closely
+    first_check: int = 10  # stages at β = 1 before the first diagnostics
+    from_uniform: bool = False  # see `Path`; an attempt that follows a scattering always is
+
+    def start(self, target: Posterior, seed: tuple[int, ...], attempt: Attempt) -> Population:
+        growth = min(2 ** math.floor(0.5 * math.log2(attempt.factor) + 0.25), MOST_GROWTH)
+        left = self.budget - attempt.earlier_work
+        spare = left > 0.7 * self.budget and left > 500 * self.particles
+        may_split = attempt.number == 1 and target.size <= FEW_UNKNOWNS
+        # A replicate of n particles has a variance of about 2.5 × length × spread / n in its log evidence.
+        # The evidence's error passes its limit when that variance is a little above the same number.
+        pace = Pace(
+            growth * self.particles,
+            allowance=self.evidence_error * self.particles / REPLICATES / 2.5,
+            fineness=growth / attempt.factor,
+            budget=left,
+            hopeless=5.0 * self.evidence_error if spare else math.inf,
+            split_work=SPLIT_WORK if spare and may_split else math.inf,
+            crowding=min(attempt.crowding, MOST_GROWTH // growth),
+            crowded_until=attempt.crowded_until,
+        )
+        path = Path(target, (self.from_uniform or attempt.crowding > 1) and target.fills_cube)
+        return sampler.start(path, (*seed, attempt.number), pace)
