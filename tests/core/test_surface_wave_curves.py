@@ -12,7 +12,7 @@ from bkcore.inversion.run import InversionRun
 from bkcore.problems import surface_waves
 from bkcore.problems.surface_waves.reading import Undecided
 from bkcore.problems.surface_waves.results import misfits
-from bkcore.sampling.tempered_run import Effort
+from bkcore.sampling.effort import Effort
 from bkcore.settings.surface_waves import SurfaceWaveSettings
 
 SOIL = [0.002, 0.003, 0.004, 0.005, 0.006], [0.19, 0.27, 0.37, 0.48, 0.6, 0.74], np.geomspace(0.02, 0.3, 8)
@@ -78,18 +78,20 @@ def converged(content):
     run = surface_waves.start(replace(problem, targets={"velocity": problem.targets["velocity"]})).completed()
     assert run.converged
     assert misfits(problem, run)["velocity"].acceptable
-    return run.summaries["velocity"]
+    return problem.earth, run.summaries["velocity"]
 
 
 def test_an_erratic_curve_converges():
     converged(table([4, 6, 8, 9, 10, 11, 12, 15], [2.10, 2.35, 3.28, 3.19, 3.41, 3.18, 3.45, 3.26]))
 
 
-def test_soft_soil_over_rock_converges_with_a_soft_top():
+def test_soft_soil_over_rock_converges_near_the_truth():
     periods = np.geomspace(0.02, 0.5, 16)
     velocity = dispersion([0.009, 0.02], [0.105, 0.28, 0.41], periods, wave="rayleigh", kind="phase")
-    summary = converged(table(periods, velocity, "period_s,Rayleigh phase velocity_km_s"))
-    assert summary.mean[0] == pytest.approx(0.105, rel=0.15)
+    earth, summary = converged(table(periods, velocity, "period_s,Rayleigh phase velocity_km_s"))
+    soft, stiff = earth.layer_at(0.006) + 1, earth.layer_at(0.018)
+    assert summary.mean[:soft] == pytest.approx(0.105, rel=0.15)
+    assert summary.mean[stiff] == pytest.approx(0.28, abs=2 * summary.sd[stiff])
 
 
 @pytest.mark.parametrize(
