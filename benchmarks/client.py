@@ -85,7 +85,7 @@ class Client(Wire):
         self.event("data_event", {"model": self.model, "data": request})
 
     async def answer(self):
-        if (answer := await asyncio.wait_for(self._answers.get(), 120)) is None:
+        if (answer := await asyncio.wait_for(self._answers.get(), 60)) is None:
             raise WebSocketClosedError
         return answer
 

@@ -167,7 +167,7 @@ class PageViewer(pn.viewable.Viewer):
             for slot, part in self.slots:
                 control = controls.get(slot.name, Control())
                 if slot.kind == "control" and slot.name in values:
-                    part.display(values[slot.name], control, slot.name in answer["refused"])
+                    part.display(values[slot.name], control, slot.name in visit.refused)
                 elif slot.kind == "button":
                     classes = slot.css.split() + ["pressed"] * control.pressed
                     part.param.update(visible=not control.hidden, css_classes=classes)

@@ -47,6 +47,7 @@ class Visit:
         self.progress: Progress | None = None
         self.playing = self.shrinking = self.closed = self._resume = False
         self.speed, self.sent, self._seen = 1.0, 0, 0
+        self.refused: list[str] = []  # the settings that the last change could not have
         self._drawn = Drawing.of(View())
         self._last: dict[str, Any] = {}  # each setting's latest value that was not empty
         self._requests: deque[Request] = deque()
@@ -134,7 +135,7 @@ class Visit:
             self._stop("stream")  # first, so that no frame of an old run can follow the answer
             slow = asyncio.get_running_loop().call_later(0.15, self.on_slow)
             answer = {"action": str(request["action"])[:20], "id": str(request.get("id"))[:20]}
-            answer |= {"notices": [], "refused": []}  # type: ignore[dict-item]
+            answer |= {"notices": []}  # type: ignore[dict-item]
             await self._guarded(self._act(request, answer), answer)
             slow.cancel()
             del request  # it may hold a file that was refused
@@ -194,6 +195,7 @@ class Visit:
 
     async def _change(self, changes: dict[str, Any], upload: Upload | None, answer: dict[str, Any]) -> None:
         page, settings, fields, last = self.page, self.settings, self.settings.fields(), self.scene
+        self.refused = []
         if len(changes) > MOST_CHANGES:
             answer["notices"].append(f"Only the first {MOST_CHANGES} settings were read.")
         written = {_text(name): _text(value) for name, value in list(changes.items())[:MOST_CHANGES]}
@@ -214,7 +216,7 @@ class Visit:
             written[name] = as_text(self._last.get(name, fields[name].default))
         settings, refused = page.settle(settings, written)
         for message in refused:
-            answer["refused"] += [
+            self.refused += [
                 name for name in fields if re.match(rf"{public_name(name)}\b(?!-)", message)
             ]
             answer["notices"].append(_by_label(message, fields))
@@ -228,7 +230,7 @@ class Visit:
             names = [
                 name for name, value in settings.values().items() if value != before[name] and name in written
             ]
-            answer["refused"] += names if last else []
+            self.refused += names if last else []
             what = f"{upload.name} was not loaded. " if upload and upload is not held else ""
             what = what or (f"{fields[names[0]].label} was not changed. " if last and len(names) == 1 else "")
             raise InputError(what + _by_label(str(error), fields)) from None
@@ -272,7 +274,7 @@ class Visit:
     async def _send_frame(self, answer: dict[str, Any] | None = None) -> None:
         if not (scene := self.scene):
             return
-        outcome = answer or {"action": "stream", "notices": [], "refused": []}
+        outcome = answer or {"action": "stream", "notices": []}
         drawing = await self._guarded(
             work.draw(scene, self.run, work.answers[self.page.slug] if answer else work.frames), outcome
         )
@@ -289,7 +291,7 @@ class Visit:
 
     async def _stream(self) -> None:
         await asyncio.sleep(0.5 * FRAME_SECONDS)  # a slider that is still moving starts no work
-        answer: dict[str, Any] = {"action": "stream", "notices": [], "refused": []}
+        answer: dict[str, Any] = {"action": "stream", "notices": []}
         while self.playing and self.progress:
             await self._has_room.wait()  # a stalled or hidden browser gets no frames and no computing
             due = time.monotonic() + FRAME_SECONDS

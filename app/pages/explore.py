@@ -91,6 +91,7 @@ class ExplorePage(BandPage):
                 exact.averaged, {path: path.capitalize() for path in paths_for(settings.parametrisation)}
             ),
             **dict.fromkeys(("epsilon", "▶ Shrink", "band") * exact.averaged, Control(hidden=True)),
+            "tied": Control(hidden=not exact.averaged),
             "power": Control(hidden=settings.parametrisation != "power"),
             "reading": Control(hidden=constraint.cells == 2),
             "mirror": Control(hidden=not (exact.space.band.sheet or settings.mirror)),

@@ -28,6 +28,7 @@ def test_a_copied_token_gives_a_session_of_its_own_and_none_of_the_other_s_uploa
     async def scenario():
         owner = await Client.open(watched[0], "check")
         rows = "\n".join(f"{1 + number % 97 / 97},{2 + number % 89 / 89}" for number in range(2000))
+        await owner.change()
         await owner.upload(f"{PRIVATE}.csv", f"{PRIVATE},b\n{rows}".encode())
         frames = len(owner.times)
         assert f"draws of {PRIVATE}" in owner.last

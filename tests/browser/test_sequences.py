@@ -188,7 +188,7 @@ def test_the_words_are_the_picture(visit):
     page.set("reading", "Average the cells (push forward)")
     assert "1.261" in page.text("finding")
     assert page.tab.locator("[data-chart=grid] > *").is_hidden()
-    assert "band" not in page.tab.locator("main").inner_text().lower()
+    assert not re.search("band|path", page.tab.locator("main").inner_text())
     page = visit("explore?path=quadratic")
     assert "1.750" in page.text("finding") and "Velocity, linear path1.7500" in page.text("table")
     assert np.ptp(page.layer("density", "velocity, linear path")[1][1:-1]) < 1e-4
