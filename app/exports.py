@@ -12,7 +12,8 @@ import numpy as np
 import segno
 
 from bkcore.errors import InputError
-from bkcore.files.results import csv_bytes, netcdf_bytes, provenance, row, run_rows
+from bkcore.files.results import csv_bytes, netcdf_bytes, provenance, row
+from bkcore.problems import tables
 from bkcore.sampling.run import Run
 from bkcore.settings.fields import as_text, public_name
 
@@ -35,39 +36,35 @@ def recipe(setup: Setup, run: Run | None) -> dict[str, str]:
     for name, value in (page.options(setup.settings) | ({"steps": steps} if steps else {})).items():
         flag = f"--{'no-' * (value is False)}{public_name(name)}"
         words.append(flag if isinstance(value, bool) else f"{flag}={as_text(value)}")
-    early = "  # The run on screen has no diagnostics yet, so this does not stop where it is." * bool(
-        run and not steps
-    )
-    command = shlex.join(words) + early if page.command else ""
+    early = "  # The run on screen has no diagnostics yet, so this does not stop where it is."
+    command = shlex.join(words) + early * bool(run and not steps) if page.command else ""
     return {"command": command, "python": page.python(setup.settings, steps, file)}
 
 
 def export(kind: str, setup: Setup, run: Run | None, view: View, chosen: str = "") -> bytes:
     """A file of kind "csv", "nc", "svg" or "png". A figure has the `chosen` chart, or all in their order."""
-    page = setup.page
+    page, problem = setup.page, setup.page.core(setup.problem)
     if not view.charts or kind not in ("csv", "nc", "svg", "png"):
         raise InputError("There is nothing of that kind to download.")
-    facts = {"page": page.slug, **provenance(setup.settings, run), "automatic": page.automatic(setup.problem)}
+    facts = {"page": page.slug, **provenance(setup.settings, run), "automatic": tables.automatic(problem)}
     facts |= {"data": setup.upload.name} if setup.upload else {}
     if kind == "nc":
         if not (run and all(chains.draws.size for chains in run.chains.values())):
             raise InputError("There are no samples yet. Press Run first.")
-        return netcdf_bytes(run, facts, page.quantities(setup.problem))
+        return netcdf_bytes(run, facts, tables.quantities(problem))
     if kind == "csv":
-        compared = not getattr(setup.settings, "sweep", False)
-        rows = [*(run_rows(run, page.quantities(setup.problem), compared) if run else ()), *view.numbers]
-        rows += [
-            each for name in page.tabulated if name in view.charts for each in _curves(view.charts[name])
-        ]
+        rows = list(tables.rows(problem, setup.settings, run))
+        rows += [each for name in page.tabulated for each in _curves(view.charts.get(name))]
         if not rows:
             raise InputError("There are no results yet. Let the run go on until it has diagnostics.")
         return csv_bytes(rows, facts)
-    order = [
-        slot.name for slot in layout(page.slug).slots if slot.kind == "chart" and slot.name in view.charts
-    ]
-    return draw_figure(
-        [view.charts[name] for name in ([chosen] if chosen in order else order)], kind, json.dumps(facts)
-    )
+    charts = in_order(page.slug, view)
+    return draw_figure([charts[chosen]] if chosen in charts else [*charts.values()], kind, json.dumps(facts))
+
+
+def in_order(slug: str, view: View) -> dict[str, Chart]:
+    names = (slot.name for slot in layout(slug).slots if slot.kind == "chart")
+    return {name: view.charts[name] for name in names if name in view.charts}
 
 
 def download(kind: str, setup: Setup, run: Run | None, view: View, chosen: str) -> dict[str, str]:
@@ -81,12 +78,10 @@ def qr_code(link: str) -> str:
     return segno.make_qr(encoded).svg_data_uri(light="#fff", scale=8)
 
 
-def _curves(chart: Chart) -> Iterator[dict[str, Any]]:
+def _curves(chart: Chart | None) -> Iterator[dict[str, Any]]:
     """Those that are functions of x; a line of two points is a guide."""
-    x, y = chart.axes.x, chart.axes.y
-    for label, element in chart.legend.items():
-        if type(element) is hv.Curve and len(element) > 2:
-            for at, value in element.array()[np.isfinite(element.array()).all(axis=1)].tolist():
-                yield row(
-                    label, x.name, f"{chart.title}: {y.name}", value, y.unit or "", at=at, at_unit=x.unit
-                )
+    for label, element in chart.legend.items() if chart else ():
+        if chart and type(element) is hv.Curve and len(element) > 2:
+            (x, y), points = element.dimensions(), element.array()
+            for at, value in points[np.isfinite(points).all(axis=1)].tolist():
+                yield row(label, x.name, f"{chart.title}: {y.name}", value, y.unit, at=at, at_unit=x.unit)

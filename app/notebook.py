@@ -68,7 +68,7 @@ def view(page: str, **settings: Any) -> PageViewer:
 @cache
 def _load_extension() -> None:
     if "ipykernel" in sys.modules:
-        hv.extension(hv.Store.current_backend, logo=False)
+        hv.extension(hv.Store.current_backend, logo=False, inline=True)  # so that it works offline
 
 
 def _run_charts(run: Run) -> list[Chart]:

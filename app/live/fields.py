@@ -86,5 +86,5 @@ class Field(pn.viewable.Viewer):
         lower, upper = self._span
         if self.declared.metadata["log"]:
             place = lower * (upper / lower) ** min(1.0, place / _LOG_STEPS)
-            place = float(f"{place:.{2 if upper > 30 * lower else 3}g}")
-        return min(upper, max(lower, round(place, 9)))
+            return float(f"{place:.{2 if upper > 30 * lower else 3}g}")
+        return round(place, 9)

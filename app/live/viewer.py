@@ -13,6 +13,7 @@ from panel.custom import JSComponent
 
 from bkcore.settings.fields import Settings
 
+from ..exports import in_order
 from ..markup import note
 from ..pages.base import Control, Upload
 from ..plots.palette import css_variables
@@ -22,6 +23,8 @@ from .fields import Field
 from .plot import LivePlot
 from .visit import SPEEDS, Visit
 from .work import Drawing
+
+_WRAPPED = {"flex-wrap": "wrap", "gap": "10px"}
 
 
 class Messenger(JSComponent):
@@ -37,26 +40,21 @@ class Messenger(JSComponent):
 class PageViewer(pn.viewable.Viewer):
     """`parts` fill the slots of the page's template. In a notebook or another app it lays them out itself."""
 
-    settings: Any = param.ClassSelector(
-        class_=Settings, doc="Those on screen. Set one, and the page follows."
-    )
+    settings: Any = param.ClassSelector(class_=Settings, doc="Set one, and the page follows.")
 
     def __init__(self, visit: Visit, settings: Settings | None = None, stylesheet: str = "") -> None:
         super().__init__(settings=(settings or visit.settings).replace())
         self.visit, self._showing, self._started = visit, False, False
         visit.show, visit.on_slow = self._show, lambda: setattr(self.messenger, "busy", True)
-        self._look = {
-            "margin": 0,
-            "design": pn.theme.Design,
-            "stylesheets": [stylesheet or static_text("styles/base.css")],
-        }
+        styles = [stylesheet or static_text("styles/base.css")]
+        self._look = {"margin": 0, "design": pn.theme.Design, "stylesheets": styles}
         self._wide = self._look | {"sizing_mode": "stretch_width"}
-        self.messenger = Messenger(margin=0)
+        self.messenger = Messenger(margin=0, design=pn.theme.Design)
         self.messenger.on_msg(self._hear)
         self.slots = [(slot, self._build(slot)) for slot in layout(visit.page.slug).slots]
         self.parts: list[Any] = [*(pn.panel(part) for _, part in self.slots), self.messenger]
         self._named = {(slot.kind, slot.name): part for slot, part in self.slots}
-        self._texts: dict[str, str | None] = {}
+        self._answers: Mapping[str, Any] = {}
         self._notices = pn.pane.HTML(disable_math=True, **self._wide)
         for name in self.settings.fields():
             self.settings.param.watch(lambda event: self._change(event.name, event.new), name)
@@ -66,20 +64,11 @@ class PageViewer(pn.viewable.Viewer):
         placed = zip(self.slots, self.parts, strict=False)
         for (aside, kind), found in groupby(placed, lambda each: (each[0][0].aside, each[0][0].kind)):
             parts = [part for _, part in found]
-            row = pn.Row(
-                *parts, styles={"flex-wrap": "wrap", "gap": "10px"}, css_classes=[f"{kind}s"], **self._wide
-            )
+            row = pn.Row(*parts, styles=_WRAPPED, css_classes=[f"{kind}s"], **self._wide)
             (side if aside else body).extend(parts if aside or kind == "text" else [row])
-        theme = (
-            f":host {{ {css_variables(False)} background: var(--paper); color: var(--ink); padding: 10px }}"
-        )
-        return pn.Row(
-            *[side] * bool(side.objects),
-            body,
-            self.messenger,
-            stylesheets=[theme],
-            sizing_mode="stretch_width",
-        )
+        theme = [f":host {{ {css_variables(False)} background: var(--paper); padding: 10px }}"]
+        columns = [side, body] if side.objects else [body]
+        return pn.Row(*columns, self.messenger, stylesheets=theme, sizing_mode="stretch_width")
 
     def _build(self, slot: Slot) -> Any:
         part: Any
@@ -91,24 +80,21 @@ class PageViewer(pn.viewable.Viewer):
             case "chart":
                 (part := LivePlot(**self._wide)).on_msg(self._hear)
             case "button":
-                part = self._button(slot.name, slot.options)
+                part = self._button(slot.name, **slot.options)
             case "answers":
-                part = pn.Row(styles={"flex-wrap": "wrap", "gap": "6px"}, **self._wide)
+                part = pn.Row(styles=_WRAPPED, **self._wide)
             case "speed":
                 part = pn.widgets.Select(options=list(SPEEDS), value="Normal", **self._look)
-                part.param.watch(
-                    lambda event: self.visit.ask({"action": "speed", "speed": event.new}), "value"
-                )
+                part.param.watch(lambda event: self.visit.ask({"action": "speed", "to": event.new}), "value")
             case "paste":
-                part = pn.widgets.TextAreaInput(
-                    rows=5, max_length=self.visit.page.upload_limits.bytes, **self._wide
-                )
+                limit = self.visit.page.upload_limits.bytes
+                part = pn.widgets.TextAreaInput(rows=5, max_length=limit, **self._wide)
             case "upload":
                 part = pn.widgets.FileInput(**self._wide)
                 part.param.watch(self._upload, "value")
         return part
 
-    def _button(self, label: str, request: Mapping[str, Any]) -> pn.widgets.Button:
+    def _button(self, label: str, **request: Any) -> pn.widgets.Button:
         return pn.widgets.Button(label=label, on_click=partial(self._press, request), **self._look)
 
     def _press(self, request: Mapping[str, Any], _event: Any) -> None:
@@ -139,28 +125,27 @@ class PageViewer(pn.viewable.Viewer):
     def _show(self, drawing: Drawing, answer: dict[str, Any] | None) -> None:
         visit = self.visit
         texts = {**drawing.view.texts, **run_bar(visit.run, visit.playing)}
+        texts |= {"held": visit.upload.name} if visit.upload else {}
         with pn.io.hold():
-            if answer is not None:
-                self._show_settings(drawing, answer)
-                texts |= {"held": answer["upload"]} if answer["upload"] else {}
             for (kind, name), part in self._named.items():
                 if kind == "chart":
                     part.display(drawing.charts.get(name), afresh=answer is not None)
-                elif kind == "text" and (answer or name != "held"):
-                    if self._texts.get(name, "?") != (text := texts.get(name)):
-                        part.param.update(object=str(escape(text or "")), visible=text is not None)
-                    self._texts[name] = text
-            if (toggle := self._named.get(("button", "Run"))) and (toggle.label == "Pause") != visit.playing:
-                toggle.label = "Pause" if visit.playing else "Run"
-            self.messenger.param.update(
-                count=visit.sent, **{"answer": json.dumps(answer), "busy": False} if answer else {}
-            )
+                elif kind == "text":
+                    text = str(escape(texts.get(name, "")))
+                    if (part.object, part.visible) != (text, bool(text)):
+                        part.param.update(object=text, visible=bool(text))
+                elif name == "Run" and (part.label == "Pause") != visit.playing:
+                    part.label = "Pause" if visit.playing else "Run"
+            if answer is not None:
+                self._show_settings(drawing, answer)
+                self.messenger.param.update(answer=json.dumps(answer), busy=False)
+            self.messenger.count = visit.sent
 
     def _show_settings(self, drawing: Drawing, answer: dict[str, Any]) -> None:
         """Every widget is set from what was computed, unless a newer value of it is waiting."""
         visit, view = self.visit, drawing.view
         controls = {"Remove": Control(not answer["upload"]), "▶ Shrink": Control(pressed=visit.shrinking)}
-        controls |= view.controls
+        controls |= {"run": Control(hidden=not visit.run), **view.controls}
         values = {name: value for name, value in visit.settings.values().items() if name not in visit.waiting}
         self._showing = True
         try:
@@ -171,21 +156,12 @@ class PageViewer(pn.viewable.Viewer):
                 elif slot.kind == "button":
                     classes = slot.css.split() + ["pressed"] * control.pressed
                     part.param.update(visible=not control.hidden, css_classes=classes)
-                elif slot.kind == "answers" and view.answers != getattr(self, "_answers", {}):
-                    self._answers = view.answers
-                    part[:] = [
-                        self._button(label, {"action": "change", "changes": each})
-                        for label, each in view.answers.items()
-                    ]
+                elif slot.kind == "answers" and view.answers != self._answers:
+                    self._answers, buttons = view.answers, view.answers.items()
+                    part[:] = [self._button(label, action="change", changes=each) for label, each in buttons]
             self.settings.param.update(**values)
         finally:
             self._showing = False
         self._notices.object = "".join(note(each, "warning") for each in answer["notices"])
-        answer["charts"] = [
-            (name, view.charts[name].title)
-            for kind, name in self._named
-            if kind == "chart" and name in view.charts
-        ]
-        answer["hidden"] = [name for name, control in controls.items() if control.hidden] + ["run"] * (
-            not visit.run
-        )
+        answer["charts"] = [(name, chart.title) for name, chart in in_order(visit.page.slug, view).items()]
+        answer["hidden"] = [name for name, control in controls.items() if control.hidden]

@@ -9,7 +9,7 @@ import logging
 import re
 import time
 from collections import deque
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Container
 from typing import Any
 from weakref import WeakSet
 
@@ -114,12 +114,9 @@ class Visit:
             self.shrinking = False
         if request["action"] == "upload":  # only the newest file may wait
             self._requests = deque(each for each in self._requests if each["action"] != "upload")
-        last = self._requests[-1] if self._requests else {}
         # Only values of one widget are merged, so that a refusal takes no good change with it.
-        if (
-            last.get("action") == request["action"]
-            and last.get("changes", {0: 0}).keys() == request.get("changes", {}).keys()
-        ):
+        last = self._requests[-1].get("changes") if self._requests else None
+        if last and last.keys() == request.get("changes", {}).keys():
             self._requests.pop()
         if len(self._requests) < MOST_WAITING:
             self._requests.append(request)
@@ -134,8 +131,8 @@ class Visit:
             request = self._requests.popleft()
             self._stop("stream")  # first, so that no frame of an old run can follow the answer
             slow = asyncio.get_running_loop().call_later(0.15, self.on_slow)
-            answer = {"action": str(request["action"])[:20], "id": str(request.get("id"))[:20]}
-            answer |= {"notices": []}  # type: ignore[dict-item]
+            answer: dict[str, Any] = {name: str(request.get(name))[:20] for name in ("action", "id")}
+            answer["notices"] = []
             await self._guarded(self._act(request, answer), answer)
             slow.cancel()
             del request  # it may hold a file that was refused
@@ -166,7 +163,7 @@ class Visit:
                 await self._change({}, upload, answer)
             case {"action": "oversized", "bytes": int(size)}:
                 self.page.upload_limits.check_bytes(size)
-            case {"action": "speed", "speed": str(speed)}:
+            case {"action": "speed", "to": str(speed)}:
                 self.speed = SPEEDS.get(speed, 1.0)
             case {"action": "shrink"} if "epsilon" in self.settings.fields():
                 self.shrinking = not self.shrinking
@@ -176,60 +173,42 @@ class Visit:
                 if action == "share" and self.scene:
                     answer["recipe"] = exports.recipe(self.scene, self.run)
             case {"action": "export", "kind": str(kind), "chart": str(chart)} if self.scene:
-                view = (await work.draw(self.scene, self.run, work.answers[self.page.slug])).view
-                answer["file"] = await work.download(
-                    exports.download, kind, self.scene, self.run, view, chart
-                )
+                file = kind, self.scene, self.run, self._drawn.view, chart
+                answer["file"] = await work.download(exports.download, *file)
             case {"action": "code", "link": str(link)}:
                 answer["code"] = await work.download(exports.qr_code, link)
 
     def _admit(self, upload: Upload) -> None:
         self.page.upload_limits.check_bytes(upload.size)
-        if (
-            upload.size + sum(each.upload.size for each in _visits if each.upload and each is not self)
-            > MOST_UPLOADED
-        ):
-            raise InputError(
-                "The server holds too many visitors’ files just now. Try again in a few minutes."
-            )
+        held = sum(each.upload.size for each in _visits if each.upload and each is not self)
+        if held + upload.size > MOST_UPLOADED:
+            raise InputError("The server holds too many visitors’ files. Try again in a few minutes.")
 
     async def _change(self, changes: dict[str, Any], upload: Upload | None, answer: dict[str, Any]) -> None:
         page, settings, fields, last = self.page, self.settings, self.settings.fields(), self.scene
-        self.refused = []
         if len(changes) > MOST_CHANGES:
             answer["notices"].append(f"Only the first {MOST_CHANGES} settings were read.")
         written = {_text(name): _text(value) for name, value in list(changes.items())[:MOST_CHANGES]}
         if written.pop("defaults", None):
-            settings, upload = (
-                settings.replace(**{name: fields[name].default for name in fields if name != "seed"}),
-                None,
-            )
+            settings, upload = _reset(settings, fields.keys() - {"seed"}), None
         if page.of_file and "file" in written:  # a link names its file, but cannot carry it
             upload = Upload(name, None) if (name := written.pop("file")) else None
-        if (
-            (held := self.upload)
-            and upload is not held
-            and not (upload and held == Upload(upload.name, None))
-        ):
-            settings = settings.replace(**{name: fields[name].default for name in page.of_file})
+        held, awaited = self.upload, upload and self.upload == Upload(upload.name, None)
+        if held and upload is not held and not awaited:
+            settings = _reset(settings, page.of_file)
         if (name := written.pop("restore", "")) in fields:
             written[name] = as_text(self._last.get(name, fields[name].default))
         settings, refused = page.settle(settings, written)
-        for message in refused:
-            self.refused += [
-                name for name in fields if re.match(rf"{public_name(name)}\b(?!-)", message)
-            ]
-            answer["notices"].append(_by_label(message, fields))
+        self.refused = [re.split("[ :]", message)[0].replace("-", "_") for message in refused]
+        answer["notices"] += [_by_label(message, fields) for message in refused]
         try:
             scene = await work.set_scene(page, settings, upload, last)
             if scene.still.view.fault and last and last.upload is upload and not last.still.view.fault:
                 raise InputError(scene.still.view.fault)
             await work.draw(scene, scene.first, work.answers[page.slug])
         except InputError as error:
-            before = self.settings.values()
-            names = [
-                name for name, value in settings.values().items() if value != before[name] and name in written
-            ]
+            changed = settings.values().items() - self.settings.values().items()
+            names = [name for name, _ in changed if name in written]
             self.refused += names if last else []
             what = f"{upload.name} was not loaded. " if upload and upload is not held else ""
             what = what or (f"{fields[names[0]].label} was not changed. " if last and len(names) == 1 else "")
@@ -275,9 +254,8 @@ class Visit:
         if not (scene := self.scene):
             return
         outcome = answer or {"action": "stream", "notices": []}
-        drawing = await self._guarded(
-            work.draw(scene, self.run, work.answers[self.page.slug] if answer else work.frames), outcome
-        )
+        pool = work.answers[self.page.slug] if answer else work.frames
+        drawing = await self._guarded(work.draw(scene, self.run, pool), outcome)
         if drawing is None:
             self.playing, answer, drawing = False, outcome, self._drawn
         if answer:
@@ -300,6 +278,10 @@ class Visit:
             self.playing = not (self.run.finished or answer["notices"])
             await self._send_frame(answer if answer["notices"] else None)
             await asyncio.sleep(due - time.monotonic() if self.page.pace else 0.0)
+
+
+def _reset(settings: Any, names: Container[str]) -> Any:
+    return type(settings)(**{name: value for name, value in settings.changes().items() if name not in names})
 
 
 def _text(value: Any) -> str:

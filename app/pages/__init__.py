@@ -8,15 +8,7 @@ if TYPE_CHECKING:
     from .base import Page
 
 # In the order of the menu. Each is a module here, with a `PAGE`.
-SLUGS = [
-    "explore",
-    "design",
-    "impedance",
-    "surface-waves",
-    "tomography",
-    "debate",
-    "check",
-]
+SLUGS = ["explore", "design", "impedance", "surface-waves", "tomography", "debate", "check"]
 
 
 @cache

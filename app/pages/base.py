@@ -5,7 +5,7 @@ Its prose and layout are the template ``static/pages/<slug>.html``.
 """
 
 import threading
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Mapping
 from concurrent.futures import CancelledError
 from contextvars import ContextVar
 from dataclasses import dataclass, field
@@ -61,7 +61,6 @@ class View:
     texts: Mapping[str, str] = field(default_factory=dict)  # escaped, unless `Markup`
     controls: Mapping[str, Control] = field(default_factory=dict)
     answers: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)  # buttons, and their changes
-    numbers: Sequence[Mapping[str, Any]] = ()  # rows for the CSV, besides a run's
     fault: str = ""  # why there is no result; a change that causes one is refused
 
     def __or__(self, other: "View") -> "View":
@@ -70,7 +69,6 @@ class View:
             {**self.texts, **other.texts},
             {**self.controls, **other.controls},
             {**self.answers, **other.answers},
-            [*self.numbers, *other.numbers],
             self.fault or other.fault,
         )
 
@@ -94,6 +92,7 @@ class Page:
     slug: ClassVar[str]
     title: ClassVar[str]
     settings: ClassVar[type[Settings]]
+    module: ClassVar[Any] = None  # of `bkcore.problems`, with prepare(settings) and start(problem)
     command: ClassVar[str] = ""  # the command that repeats this page's run
     view_only: ClassVar[tuple[str, ...]] = ()  # settings that change the picture but not the run
     upload_limits: ClassVar[Limits] = UPLOAD
@@ -110,11 +109,15 @@ class Page:
 
     def prepare(self, settings: Any, upload: Upload | None) -> Any:
         """The problem: the exact, slow part, computed once for each change of the run's settings."""
-        return settings
+        return self.module.prepare(settings) if self.module else settings
+
+    def core(self, problem: Any) -> Any:
+        """The part of what `prepare` gave that is `module`'s own problem."""
+        return problem
 
     def start(self, problem: Any) -> Run | None:
         """The chains at step 0, if there is anything to sample."""
-        return None
+        return self.module.start(self.core(problem)) if self.module else None
 
     def draw(self, settings: Any, problem: Any) -> View:
         """What does not depend on the run."""
@@ -126,7 +129,15 @@ class Page:
 
     def python(self, settings: Any, steps: int | None, file: str = "") -> str:
         """Python that repeats the result. With no `steps`, a run goes to its end; `file` names an upload."""
-        return ""
+        if self.module is None:
+            return ""
+        kind, module = type(settings), self.module.__name__.rpartition(".")[2]
+        data = f", Path({file!r}).read_bytes()" if file else ""
+        return "from pathlib import Path\n" * bool(file) + (
+            f"from bkcore.problems import {module}\nfrom {kind.__module__} import {kind.__name__}\n\n"
+            f"problem = {module}.prepare({settings!r}{data})\n"
+            f"run = {module}.start(problem).completed(steps={steps})"
+        )
 
     def options(self, settings: Any) -> dict[str, Any]:
         """The settings that `command` must be given."""
@@ -135,14 +146,6 @@ class Page:
     def linked(self, settings: Any) -> dict[str, Any]:
         """The settings that a link must hold."""
         return settings.changes()
-
-    def quantities(self, problem: Any) -> dict[str, Any]:
-        """Columns that describe a run's quantities in its files: a unit, and any place or bounds."""
-        return {"unit": "km/s"}
-
-    def automatic(self, problem: Any) -> dict[str, Any]:
-        """What each automatic setting came to."""
-        return {}
 
     def warm_up(self) -> list[Any]:
         """Settings that between them use every kernel that the page can need, to compile them at start."""
@@ -160,18 +163,3 @@ class Page:
             return view, None
         run = run.completed(steps)
         return view | self.draw_run(settings, problem, run, view), run
-
-
-def python_call(module: str, settings: Settings, steps: int | None, file: str = "") -> str:
-    """The usual `Page.python`, for a problem module with ``prepare(settings)`` and ``start(problem)``."""
-    kind = type(settings)
-    data = f", Path({file!r}).read_bytes()" if file else ""
-    lines = [
-        *(["from pathlib import Path", ""] if file else []),
-        f"from bkcore.problems import {module}",
-        f"from {kind.__module__} import {kind.__name__}",
-        "",
-        f"problem = {module}.prepare({settings!r}{data})",
-        f"run = {module}.start(problem).completed(steps={steps})",
-    ]
-    return "\n".join(lines)

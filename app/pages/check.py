@@ -9,7 +9,6 @@ from markupsafe import Markup
 
 from bkcore.errors import InputError
 from bkcore.files.limits import UPLOAD
-from bkcore.files.results import row
 from bkcore.files.samples import Samples, parse_samples
 from bkcore.files.samples.names import listed
 from bkcore.parametrisations import RELATIONS
@@ -128,19 +127,7 @@ def _result_view(result: Check, settings: CheckSettings, samples: Samples) -> Vi
         "parameter": Control(options={"": "The one that moves most"} | {name: name for name in result.names}),
         "exponent": Control(placeholder="" if result.exponent is None else f"{result.exponent:g}"),
     }
-    numbers = [
-        row(case, name, moment, getattr(moments, moment)[index], "as in the samples")
-        for case, moments in (("your prior", result.before), ("the other prior", result.after))
-        for index, name in enumerate(result.names)
-        for moment in ("mean", "sd") * bool(moments)
-    ]
-    if result.difference is not None:
-        shifts = zip(result.names, result.difference.value, result.difference.error, strict=True)
-        numbers += [
-            row("the other prior", name, "shift of the mean", value, "sd", error)
-            for name, value, error in shifts
-        ]
-    return View(figures, texts, controls, numbers=numbers)
+    return View(figures, texts, controls)
 
 
 def _verdict(result: Check, claim: affected.Claim) -> Markup:

@@ -77,11 +77,9 @@ class ExplorePage(BandPage):
 
     def draw(self, settings: ExploreSettings, problem: Comparison) -> View:
         constraint, exact = CONSTRAINTS[settings.constraint], problem.problem.exact
-        name = {
-            "w": "sum and product",
-            "log": "logarithms",
-            "power": f"the power {settings.power:g}",
-        }.get(settings.parametrisation, settings.parametrisation)
+        name = {"w": "sum and product", "log": "logarithms", "power": f"the power {settings.power:g}"}.get(
+            settings.parametrisation, settings.parametrisation
+        )
         name += " averaged over the block" if exact.averaged else f" on the {settings.path} path"
         controls = {
             "parametrisation": Control(

@@ -1,11 +1,8 @@
 """The page /impedance."""
 
-from typing import Any
-
 import numpy as np
 from markupsafe import Markup
 
-from bkcore.files.results import row
 from bkcore.problems import impedance
 from bkcore.problems.impedance import Problem
 from bkcore.problems.impedance_exact import BOUNDS, density
@@ -17,7 +14,7 @@ from ..plots import impedance as charts
 from ..plots.impedance import NAMES, SYMBOLS, Peak
 from ..words.impedance import exact_rows, warning
 from ..words.runs import evidence_rows, marked
-from .base import Control, Page, Upload, View, python_call
+from .base import Control, Page, View
 
 SUPPORT = np.array(BOUNDS)
 
@@ -26,17 +23,11 @@ class ImpedancePage(Page):
     slug = "impedance"
     title = "Impedance"
     settings = ImpedanceSettings
-    command = "impedance"
+    module, command = impedance, "impedance"
     view_only = ("per",)
     pace = 1
     names = tuple(NAMES)
     tabulated = ("rho",)
-
-    def prepare(self, settings: ImpedanceSettings, upload: Upload | None) -> Problem:
-        return impedance.prepare(settings)
-
-    def start(self, problem: Problem) -> Run:
-        return impedance.start(problem)
 
     def draw(self, settings: ImpedanceSettings, problem: Problem) -> View:
         per, both = settings.per, settings.layers == 2
@@ -54,15 +45,7 @@ class ImpedancePage(Page):
         }
         if warning(problem):
             texts["warning"] = note(warning(problem), "warning")
-        numbers = [
-            row(name, quantity, f"exact {moment}", getattr(layer, moment), "km/s")
-            for name, layers in problem.posteriors.items()
-            for quantity, layer in zip(problem.names, layers, strict=True)
-            for moment in ("mean", "sd")
-        ]
-        return View(
-            drawn, texts, dict.fromkeys(("top_velocity", "top_density"), Control(both)), numbers=numbers
-        )
+        return View(drawn, texts, dict.fromkeys(("top_velocity", "top_density"), Control(hidden=both)))
 
     def draw_run(self, settings: ImpedanceSettings, problem: Problem, run: Run, still: View) -> View:
         draws = {name: chains.pooled for name, chains in run.chains.items()}
@@ -77,12 +60,6 @@ class ImpedancePage(Page):
                     pair.axes.points(top, lower, name, "samples", size=3, alpha=0.7)
                 )
         return View(drawn, {"sampled": _sampled(problem, run)})
-
-    def quantities(self, problem: Problem) -> dict[str, Any]:
-        return {"unit": "km/s", "lower_bound": BOUNDS[0], "upper_bound": BOUNDS[1]}
-
-    def python(self, settings: ImpedanceSettings, steps: int | None, file: str = "") -> str:
-        return python_call("impedance", settings, steps)
 
 
 def _finding(problem: Problem) -> Markup:

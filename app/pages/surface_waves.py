@@ -1,22 +1,19 @@
 """Surface waves: one dispersion curve, several posteriors."""
 
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass
 from functools import partial
-from typing import Any
 
-import numpy as np
 from markupsafe import Markup
 
 from bkcore.files.columns import ColumnsNeeded
 from bkcore.files.curves import Curve
 from bkcore.files.limits import CURVE
-from bkcore.files.results import row
 from bkcore.problems import surface_waves
 from bkcore.problems.surface_waves import Problem
-from bkcore.problems.surface_waves.earth import SYNTHETIC_ERROR
 from bkcore.problems.surface_waves.reading import Undecided
 from bkcore.problems.surface_waves.results import Misfit, misfits
+from bkcore.problems.tables import automatic
 from bkcore.sampling.run import Run
 from bkcore.settings.fields import Settings, options_of
 from bkcore.settings.surface_waves import DEFAULT_POWER, SurfaceWaveSettings
@@ -25,11 +22,12 @@ from ..markup import coloured, html, note, table
 from ..plots import surface_waves as charts
 from ..words.runs import evidence_rows, with_error
 from ..words.surface_waves import cautions, depth_range, describe, finding, layering
-from .base import Control, Page, Upload, View, python_call
+from .base import Control, Page, Upload, View
 
 ROWS_SHOWN = 40
 SELECTORS = ("first_column", "second_column", "third_column")
 BOUNDS = ("lower_top", "upper_top", "lower_bottom", "upper_bottom")
+_OF_CURVE = ("columns", "wave", "kind", "error", "depth", "thickening", "at_depth", "wanted")
 
 
 @dataclass(frozen=True)
@@ -44,19 +42,8 @@ class SurfaceWavePage(Page):
     slug = command = "surface-waves"
     title = "Surface waves"
     settings = SurfaceWaveSettings
-    upload_limits = CURVE
-    of_file = (
-        *SELECTORS,
-        *BOUNDS,
-        "columns",
-        "wave",
-        "kind",
-        "error",
-        "depth",
-        "thickening",
-        "at_depth",
-        "wanted",
-    )
+    module, upload_limits = surface_waves, CURVE
+    of_file = (*SELECTORS, *BOUNDS, *_OF_CURVE)
 
     def settle(
         self, settings: SurfaceWaveSettings, changes: Mapping[str, str]
@@ -72,63 +59,43 @@ class SurfaceWavePage(Page):
         return settings.updated(values)
 
     def prepare(self, settings: SurfaceWaveSettings, upload: Upload | None) -> Problem | Question:
-        if upload is None:
-            return surface_waves.prepare(settings)
+        content = upload.content if upload else None
         try:
-            return surface_waves.prepare(settings, upload.content)
+            return surface_waves.prepare(settings, content)
         except Undecided as doubt:
             of_columns = isinstance(doubt.__context__, ColumnsNeeded) or settings.first_column
-            lines = (
-                (upload.content or b"")[:2000].decode(errors="replace").splitlines()[:6] if of_columns else []
-            )
-            return Question(str(doubt), "\n".join(line[:100] for line in lines))
+            opening = content[:2000].decode(errors="replace") if content and of_columns else ""
+            return Question(str(doubt), "\n".join(line[:100] for line in opening.splitlines()[:6]))
 
     def start(self, problem: Problem | Question) -> Run | None:
         return surface_waves.start(problem) if isinstance(problem, Problem) else None
 
     def draw(self, settings: SurfaceWaveSettings, problem: Problem | Question) -> View:
-        controls = {
-            "power": Control(hidden=settings.experiment != "power"),
-            "at_depth": Control(hidden=settings.experiment != "design"),
-            "wanted": Control(hidden=settings.experiment != "design"),
-        }
-        asking = (
-            problem.opening
-            if isinstance(problem, Question)
-            else settings.first_column and not problem.synthetic
-        )
+        controls = dict.fromkeys(("at_depth", "wanted"), Control(hidden=settings.experiment != "design"))
+        controls["power"] = Control(hidden=settings.experiment != "power")
+        asking = problem.opening if isinstance(problem, Question) else settings.first_column
         for name in SELECTORS:  # Never "automatic": a bare column is not guessed.
             controls[name] = Control(not asking, {None: "Not set", **options_of(settings.fields()[name])})
         if isinstance(problem, Question):
             advice = "Choose the columns" if asking else "Choose the wave and the velocity"
             question = note(f"{problem.message} {advice} in the settings.", "warning")
-            return View(
-                texts={"finding": question + html("<pre>{}</pre>", asking) * bool(asking)}, controls=controls
-            )
+            return View({}, {"finding": question + html("<pre>{}</pre>", asking) * bool(asking)}, controls)
         # A slider covers what makes sense for this curve; its box takes any value.
-        earth, design = problem.earth, problem.design
-        spans = dict.fromkeys(
-            BOUNDS, (max(0.001, earth.vs_bounds.min() / 2), min(60, 1.5 * earth.vs_bounds.max()))
-        )
+        earth, design, bounds = problem.earth, problem.design, problem.earth.vs_bounds
+        spans = dict.fromkeys(BOUNDS, (max(0.001, bounds.min() / 2), min(60, 1.5 * bounds.max())))
         if design:
-            reach = design.predicted + 0.1 * np.ptp(design.predicted) * np.array([[-1], [1]])
-            spans |= {"wanted": (float(f"{0.99 * reach.min():.3g}"), float(f"{1.01 * reach.max():.3g}"))}
-            spans |= {"at_depth": (earth.edges[1] / 2, earth.edges[-1])}
-        for name, value in self.automatic(problem).items():
-            controls[name] = Control(
-                placeholder=value if isinstance(value, str) else f"{value:g}", span=spans.get(name)
-            )
+            spans["wanted"] = 0.99 * design.predicted.min(), 1.01 * design.predicted.max()
+            spans["at_depth"] = earth.edges[1] / 2, earth.edges[-1]
+        for name, value in automatic(problem).items():
+            shown = value if isinstance(value, str) else f"{value:g}"
+            controls[name] = Control(placeholder=shown, span=spans.get(name))
         return View({"fit": charts.data_chart(problem)}, {"read": _what_was_read(problem)}, controls)
 
     def draw_run(self, settings: SurfaceWaveSettings, problem: Problem, run: Run, still: View) -> View:
         data, fits = still.charts["fit"], misfits(problem, run)
-        drawn = {
-            f"posterior{index + 1}": panel for index, panel in enumerate(charts.posteriors(problem, run))
-        }
+        drawn = {f"posterior{place}": each for place, each in enumerate(charts.posteriors(problem, run), 1)}
         drawn["difference"] = charts.difference_chart(problem, run)
-        drawn["fit"] = replace(
-            data, elements=[*charts.predicted_curves(data.axes, problem, run), *data.elements]
-        )
+        drawn["fit"] = data.plus(*charts.predicted_curves(data.axes, problem, run))
         if problem.design:
             drawn["design"] = charts.design_chart(problem, run)
         texts = {"finding": finding(problem, run)}
@@ -137,33 +104,10 @@ class SurfaceWavePage(Page):
         if run.summaries:
             texts |= {"misfits": _misfit_table(problem, run, fits), "means": _mean_table(problem, run)}
             texts["evidence"] = table(*evidence_rows(run, partial(describe, problem)), "Evidence")
-        numbers = [row(name, "all", "rms misfit", fit.rms, "σ", fit.error) for name, fit in fits.items()]
-        return View(drawn, texts, numbers=numbers)
-
-    def quantities(self, problem: Problem) -> dict[str, Any]:
-        """The control has vp and density after vs."""
-        earth, kinds = problem.earth, next(iter(problem.targets.values())).size // problem.earth.layers
-        bounds = np.r_[earth.vs_bounds, earth.vp_bounds, [earth.density_bounds] * earth.layers][
-            : kinds * earth.layers
-        ]
-        columns = {"unit": np.repeat(["km/s", "km/s", "g/cm³"][:kinds], earth.layers)}
-        columns |= {
-            "top_km": np.tile(earth.edges[:-1], kinds),
-            "bottom_km": np.tile([*earth.edges[1:-1], np.inf], kinds),
-        }
-        return columns | {"lower_bound": bounds[:, 0], "upper_bound": bounds[:, 1]}
-
-    def automatic(self, problem: Problem) -> dict[str, Any]:
-        values = asdict(problem.earth) | {"wave": problem.curve.wave, "kind": problem.curve.kind}
-        values["error"] = problem.settings.error or (SYNTHETIC_ERROR if problem.synthetic else "as read")
-        depth = problem.settings.at_depth or problem.earth.depth
-        return values | ({"wanted": problem.design.wanted, "at_depth": depth} if problem.design else {})
+        return View(drawn, texts)
 
     def warm_up(self) -> list[Settings]:
         return [SurfaceWaveSettings(), SurfaceWaveSettings(experiment="control")]
-
-    def python(self, settings: SurfaceWaveSettings, steps: int | None, file: str = "") -> str:
-        return python_call("surface_waves", settings, steps, file)
 
 
 def _what_was_read(problem: Problem) -> Markup:

@@ -7,9 +7,8 @@ from typing import Any
 from markupsafe import Markup
 
 from bkcore.errors import InputError
-from bkcore.files.results import row as result
 from bkcore.problems import tomography
-from bkcore.problems.tomography.geometry import block_centres, chosen_point, stations_of
+from bkcore.problems.tomography.geometry import chosen_point, stations_of
 from bkcore.problems.tomography.problem import BLOCKS, Case, Problem
 from bkcore.sampling.run import Run
 from bkcore.settings.fields import options_of
@@ -19,7 +18,7 @@ from ..markup import coloured, html, table
 from ..plots import tomography as charts
 from ..words.runs import evidence_rows, standing
 from ..words.tomography import cell_text, joint_text, kl_text, noise_text, sweep_table
-from .base import Control, Page, Upload, View, python_call
+from .base import Control, Page, View
 
 _HINT = (
     "Drag a station on the true model; click there to add one, or double-click one to remove it. "
@@ -31,7 +30,7 @@ class TomographyPage(Page):
     slug = "tomography"
     title = "Tomography"
     settings = TomographySettings
-    command = "tomography"
+    module, command = tomography, "tomography"
     view_only = ("cell",)
     tabulated = ("sweep",)
 
@@ -52,16 +51,8 @@ class TomographyPage(Page):
                 messages.append(str(error))
         return settled, messages
 
-    def prepare(self, settings: TomographySettings, upload: Upload | None) -> Problem:
-        return tomography.prepare(settings)
-
-    def start(self, problem: Problem) -> Run:
-        return tomography.start(problem)
-
     def draw(self, settings: TomographySettings, problem: Problem) -> View:
-        drawn = {
-            f"prior_{block}": charts.block_prior(block, settings.reading, settings.other) for block in BLOCKS
-        }
+        drawn = {f"prior_{n}": charts.block_prior(n, settings.reading, settings.other) for n in BLOCKS}
         drawn |= charts.prior_draw(settings.seed)
         if settings.sweep:
             unused = ("stations", "layout", "positions", "block", "cell")
@@ -72,23 +63,12 @@ class TomographyPage(Page):
             controls["layout"] = Control(options=layouts, value="own")
         return View(drawn | {"truth": charts.true_model(problem.cases[0])}, {"hint": _HINT}, controls)
 
-    def quantities(self, problem: Problem) -> dict[str, Any]:
-        places = (
-            {}
-            if problem.settings.sweep
-            else dict(zip(("x_km", "y_km"), block_centres(problem.settings.block), strict=True))
-        )
-        return {"unit": "km/s", "lower_bound": charts.SPEEDS[0], "upper_bound": charts.SPEEDS[1], **places}
-
-    def automatic(self, problem: Problem) -> dict[str, Any]:
-        return {} if problem.settings.sweep else {"positions": problem.cases[0].stations.tolist()}
-
     def draw_run(self, settings: TomographySettings, problem: Problem, run: Run, still: View) -> View:
         found = tomography.findings(problem, run, chosen_point(settings))
         return _sweep_view(found["sweep"], run) if settings.sweep else _map_view(problem, run, found)
 
     def python(self, settings: TomographySettings, steps: int | None, file: str = "") -> str:
-        return python_call("tomography", settings, steps) + "\nfindings = tomography.findings(problem, run)"
+        return super().python(settings, steps) + "\nfindings = tomography.findings(problem, run)"
 
 
 def _finding(case: Case, run: Run, kl: dict[str, Any]) -> Markup:
@@ -117,37 +97,22 @@ def _map_view(problem: Problem, run: Run, found: dict[str, Any]) -> View:
         drawn |= charts.posterior_maps(name, values, marks)
     texts = {"finding": _finding(case, run, found["kl"]), "cell": summary}
     texts |= {"evidence": table(*evidence_rows(run), "Evidence")} if run.summaries else {}
-    blocks = zip(run.names, found["kl"]["blocks"], found["kl"]["lower_bounds"], strict=True)
-    statistic = {False: "KL divergence from the draws", True: "KL divergence, lower bound"}
-    numbers = [
-        result(problem.settings.other, name, statistic[bound], kl, "nats") for name, kl, bound in blocks
-    ]
-    return View(drawn, texts, numbers=numbers)
+    return View(drawn, texts)
 
 
 def _sweep_view(rows: list[dict[str, Any]], run: Run) -> View:
     sentences = []
     for block in BLOCKS:
         own = [row for row in rows if row["block"] == block]
-        rises = [
-            f"from {a['stations']} to {b['stations']}"
-            for a, b in pairwise(own)
-            if b["estimate"] > a["estimate"]
-        ]
+        risen = [(a["stations"], b["stations"]) for a, b in pairwise(own) if b["estimate"] > a["estimate"]]
+        rises = " and ".join(f"from {fewer} to {more}" for fewer, more in risen)
         sentences.append(
             f"With {block} × {block} blocks the mean KL divergence goes from {kl_text(own[0])} with no "
             f"stations to {kl_text(own[-1])} with {own[-1]['stations']}, "
-            + (
-                f"but the estimate rises {' and '.join(rises)}."
-                if rises
-                else "and its estimate falls at every step."
-            )
+            + (f"but the estimate rises {rises}." if rises else "and its estimate falls at every step.")
         )
     summary = " ".join(sentences)
-    texts = {
-        "finding": html("{} {}", summary, standing(run)),
-        "sweep_table": table(*sweep_table(rows), "The sweep"),
-    }
+    texts = {"finding": f"{summary} {standing(run)}", "sweep_table": table(*sweep_table(rows), "The sweep")}
     return View({"sweep": charts.sweep(rows, summary)}, texts)
 
 

@@ -48,11 +48,8 @@ def priors(settings: CheckSettings) -> dict[str, Chart]:
     top = ceiling(*((vs, density) for density, _ in curves.values()), least=1.1)
     on = Axes(dimension("vs", "km/s", 2, 5), dimension("Prior density", "s/km", 0, top))
     layers = [on.curve(vs, density, colour, label) for label, (density, colour) in curves.items()]
-    return {
-        "priors": Chart(
-            "The priors on one layer, for bounds of 2 to 5 km/s", on, layers, words.explain(settings)
-        )
-    }
+    title = "The priors on one layer, for bounds of 2 to 5 km/s"
+    return {"priors": Chart(title, on, layers, words.explain(settings))}
 
 
 def intervals(
@@ -69,10 +66,8 @@ def intervals(
     ticks = {"x": {place: names[place][:14] for place in places}}
     on, layers = Axes(dimension("Parameter", "", -0.8, len(names) - 0.2), y, ticks=ticks, zoom=True), []
     for index, (label, (colour, centre, half)) in enumerate(cases.items()):
-        x, shape = (
-            np.arange(len(names)) + 0.56 * ((index + 0.5) / len(cases) - 0.5),
-            "square" if index else "circle",
-        )
+        x = np.arange(len(names)) + 0.56 * ((index + 0.5) / len(cases) - 0.5)
+        shape = "square" if index else "circle"
         layers += [on.bars(x, centre, half, colour), on.points(x, centre, colour, label, shape=shape)]
     return Chart(title, on, layers, summary)
 
@@ -91,9 +86,8 @@ def shift(result: Check, look: Colours) -> Chart:
     reach = round_up(max(0.9, float((abs(result.shift) + 2 * result.shift_mcse).max())))
     y = dimension("Shift", "posterior standard deviations", -reach, reach)
     cases = {"shift": (look.after, result.shift, 2 * result.shift_mcse)}
-    chart = intervals(
-        "Shift of each mean, ± two Monte Carlo errors", result.names, cases, words.describe(result), y
-    )
+    title = "Shift of each mean, ± two Monte Carlo errors"
+    chart = intervals(title, result.names, cases, words.describe(result), y)
     return chart.plus(chart.axes.horizontal(0, "muted"))
 
 
@@ -109,39 +103,26 @@ def marginal(result: Check, claim: Claim, look: Colours) -> Chart:
     for density, (_, colour, label) in zip(heights, cases, strict=True):
         steps = np.repeat(edges, 2)[1:-1], np.repeat(density, 2)
         layers += [on.area(*steps, colour), on.curve(*steps, colour, label)]
-    summary = (
-        f"The posterior of {claim.parameter} under each prior, with the claim marked at {claim.value:g}."
-    )
-    return Chart(
-        f"Posterior of {claim.parameter}",
-        on,
-        [*layers, on.vertical(claim.value, "ink", "your claim")],
-        summary,
-    )
+    layers.append(on.vertical(claim.value, "ink", "your claim"))
+    title = f"Posterior of {claim.parameter}"
+    return Chart(title, on, layers, f"{title} under each prior, with the claim marked at {claim.value:g}.")
 
 
 def sweep(result: Check, claim: Claim, look: Colours) -> Chart:
     exponents, chance, error = claim.sweep
     trusted, strength = np.isfinite(chance), result.factor.strength
     name = "Power of the weight" if result.exponent is None else "Exponent on each weighted column"
-    on = Axes(
-        dimension(name, "", 1.05 * exponents[0], 1.05 * exponents[-1]), dimension("Probability", "", 0, 1)
-    )
+    on = Axes(dimension(name, "", *1.05 * exponents[[0, -1]]), dimension("Probability", "", 0, 1))
     layers = [
         on.curve(exponents, chance, "ink", "chance"),
         on.bars(exponents[trusted], chance[trusted], 2 * error[trusted], "muted"),
         on.points([0], [claim.at(0)[0]], look.before, "your prior", size=11),
     ]
     if result.reliable:
-        layers.append(
-            on.points(
-                [strength], [claim.at(strength)[0]], look.after, "the other prior", size=11, shape="square"
-            )
-        )
-    if not trusted.all():
-        layers.append(
-            on.points(exponents[~trusted], [0.03] * (~trusted).sum(), "muted", "unreliable", shape="x")
-        )
+        after = [claim.at(strength)[0]]
+        layers.append(on.points([strength], after, look.after, "the other prior", size=11, shape="square"))
+    if lost := exponents[~trusted].tolist():
+        layers.append(on.points(lost, [0.03] * len(lost), "muted", "unreliable", shape="x"))
     summary = (
         f"From exponent {exponents[trusted][0]:g} to {exponents[trusted][-1]:g}, where the weights hold, "
         f"the chance runs from {chance[trusted][0]:.2f} to {chance[trusted][-1]:.2f}."

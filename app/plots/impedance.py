@@ -14,10 +14,10 @@ from bkcore.problems.quadrature import normalised
 
 from .elements import Axes, Chart, Element, across, binned, ceiling, dimension, joined
 
-NAMES = {name: f"({', '.join(named_coordinates(name).symbols)})" for name in PARAMETRISATIONS} | {
-    "velocity": "(v, ρ)"
-}
+NAMES = {name: f"({', '.join(named_coordinates(name).symbols)})" for name in PARAMETRISATIONS}
+NAMES["velocity"] = "(v, ρ)"
 SYMBOLS = {"velocity": "v", "density": "ρ", "impedance": "I"}
+PER = {name: f"MAP per unit {symbol}" for name, symbol in SYMBOLS.items()}
 PIXELS = 160
 CENTRES = np.linspace(*BOUNDS, 2 * PIXELS + 1)[1::2]
 VELOCITY = dimension("Velocity v", "km/s", *BOUNDS)
@@ -43,7 +43,7 @@ def posterior(problem: Problem, name: str, peak: Peak, per: str) -> Chart:
         on.curve(joined([x] * len(layers)), joined(each.pdf for each in layers), name, "posterior", size=2.5),
         on.points(centres, heights, "ink", "mean", shape="diamond", size=12),
         *(on.vertical(truth, "ink", "truth", shape="dashed") for truth in truths),
-        on.points(peak[0], np.interp(peak[0], x, layers[0].pdf), "accent", _map_label(per), size=10)
+        on.points(peak[0], np.interp(peak[0], x, layers[0].pdf), "accent", PER[per], size=10)
         if len(layers) == 1
         else on.labels(centres, heights + 0.1 * top, ["top", "lower"]),
     ]
@@ -54,21 +54,13 @@ def posterior(problem: Problem, name: str, peak: Peak, per: str) -> Chart:
 
 def densities(problem: Problem) -> Chart:
     """The same posteriors, as densities of ρ."""
-    x, rho = VELOCITIES.x, density(VELOCITIES.x)
-    curves = {
-        name: [each.pdf / slope(density, x) for each in found] for name, found in problem.posteriors.items()
-    }
+    x, rho, posteriors = VELOCITIES.x, density(VELOCITIES.x), problem.posteriors.items()
+    curves = {name: [each.pdf / slope(density, x) for each in layers] for name, layers in posteriors}
     top = ceiling(*((rho, each) for found in curves.values() for each in found))
     on = Axes(DENSITY, dimension("Density", "per g/cm³", 0, top))
-    marks = [
-        on.curve(joined([rho] * len(each)), joined(each), name, NAMES[name], size=2.5)
-        for name, each in curves.items()
-    ]
+    marks = [on.curve(rho, each, name, NAMES[name], size=2.5) for name in curves for each in curves[name]]
     marks.append(on.vertical(TRUTH[1][1], "ink", "lower layer’s truth", shape="dashed"))
-    means = (
-        f"{VELOCITIES.weights @ (each[-1].pdf * rho):.3f} in {NAMES[name]}"
-        for name, each in problem.posteriors.items()
-    )
+    means = (f"{VELOCITIES.weights @ (each[-1].pdf * rho):.3f} in {NAMES[name]}" for name, each in posteriors)
     title = "Posterior of ρ" + ", for each layer" * (problem.settings.layers == 2)
     return Chart(title, on, marks, f"The lower layer's mean density, in g/cm³, is {' and '.join(means)}.")
 
@@ -94,15 +86,13 @@ def pair(problem: Problem, name: str, peak: Peak, per: str) -> Chart:
     cost = problem.reflection.regularised(problem.priors[name], CENTRES[None, :], CENTRES[:, None])
     top, bottom = problem.posteriors[name]
     tops, bottoms = np.transpose(peak)
-    on, inner = (
-        Axes(TOP, BOTTOM, square=True, zoom=True),
-        Axes(*(each.clone(range=BOUNDS) for each in (TOP, BOTTOM))),
-    )
+    on = Axes(TOP, BOTTOM, square=True, zoom=True)
+    inner = Axes(TOP.clone(range=BOUNDS), BOTTOM.clone(range=BOUNDS))
     marks = [
         inner.image(relative(cost), dimension("Density over its peak", "", 0, 1), "density"),
         _within_one_sigma(on, problem),
         on.curve(tops, bottoms, "accent", size=4),
-        on.points(tops, bottoms, "accent", _map_label(per), size=11),
+        on.points(tops, bottoms, "accent", PER[per], size=11),
         on.points([top.mean], [bottom.mean], "ink", "mean", shape="diamond", size=13),
         on.points([TRUTH[0][0]], [TRUTH[1][0]], "ink", "truth", shape="star", size=15),
     ]
@@ -115,9 +105,8 @@ def pair(problem: Problem, name: str, peak: Peak, per: str) -> Chart:
 def plane(name: str) -> Chart:
     """One layer's prior before the constraint, in the parametrisation's own coordinates."""
     own = name == "velocity"
-    on = Axes(
-        VELOCITY, DENSITY.clone(range=BOUNDS) if own else dimension("Impedance I", "km/s · g/cm³", 1, 9)
-    )
+    y = DENSITY.clone(range=BOUNDS) if own else dimension("Impedance I", "km/s · g/cm³", 1, 9)
+    on = Axes(VELOCITY, y)
     second, velocity = np.meshgrid(across(on.y, 2 * PIXELS + 1)[1::2], CENTRES, indexing="ij")
     rho = second if own else second / velocity
     stretch = volume_factor(("v", "rho" if own else "v*rho"), {"v": velocity.ravel(), "rho": rho.ravel()})
@@ -149,7 +138,3 @@ def _within_one_sigma(on: Axes, problem: Problem) -> Element:
     pieces = [np.asarray(piece) for piece in misfit.lines(0.5)]
     x, y = (joined(piece[:, axis] for piece in pieces) for axis in range(2))
     return on.curve(x, y, "muted", "likelihood, ±σ", size=1.2)
-
-
-def _map_label(per: str) -> str:
-    return f"MAP per unit {SYMBOLS[per]}"

@@ -56,22 +56,18 @@ def posteriors(problem: Problem, run: Run) -> list[Chart]:
 
     x, y = (joined(each) for each in zip(*(_stairs(earth, side) for side in bounds.T), strict=True))
     marks = [on.curve(x, y, "muted", "prior bounds", size=1, shape="short")]
-    thin, bold = (
-        {
-            name: on.curve(*_stairs(earth, mean), colour(name), describe(problem, name), size=size)
-            for name, mean in means.items()
-        }
-        for size in (1.7, 3.2)
-    )
     if problem.design:
         middle = earth.edges[problem.design.layer : problem.design.layer + 2].mean()
         marks.append(on.points([problem.design.wanted], [middle], "accent", "wanted", shape="x", size=12))
+
+    def mean(name: str, size: float) -> Element:
+        return on.curve(*_stairs(earth, means[name]), colour(name), describe(problem, name), size=size)
 
     def panel(name: str) -> Chart:
         title = describe(problem, name)
         share = dimension("Density over its peak at this depth", "", 0, 1.35)
         image = on.image((shares[name] / peaks)[rows], share, "density", key=False)
-        lines = (thin | {name: bold[name]}).values()
+        lines = (thin | {name: mean(name, 3.2)}).values()
         summary = (
             f"Posterior density of shear velocity against depth with {title}. "
             f"Its mean is {means[name][0]:.3g} km/s at the top and {means[name][-1]:.3g} at the bottom."
@@ -79,6 +75,7 @@ def posteriors(problem: Problem, run: Run) -> list[Chart]:
         heading = title if "=" in title else title.capitalize()
         return Chart(heading, on, [image, *lines, *marks], summary, pick="wish" if problem.design else "")
 
+    thin = {name: mean(name, 1.7) for name in means}
     return [panel(name) for name in draws]
 
 
@@ -98,9 +95,7 @@ def difference_chart(problem: Problem, run: Run) -> Chart:
             on.points(each.value[each.resolved], middles[each.resolved], colour(name), size=6),
         ]
     resolved = sum(int(each.resolved.sum()) for each in found.values())
-    summary = (
-        f"The largest difference in mean is {largest:.2g} km/s; {resolved} are beyond Monte Carlo noise."
-    )
+    summary = f"The means differ by up to {largest:.2g} km/s; {resolved} do so beyond Monte Carlo noise."
     return Chart("Difference in mean", on, layers, summary)
 
 
@@ -112,23 +107,11 @@ def data_chart(problem: Problem) -> Chart:
     ends = (shortest / 1.15, longest * 1.15) if wide else (shortest - margin, longest + margin)
     # One wild error bar should not flatten the curve.
     room = 3 * np.median(curve.sigma) + 0.1 * np.ptp(curve.velocity)
-    y = dimension(
-        f"{str(curve.kind).capitalize()} velocity",
-        "km/s",
-        max(curve.velocity.min() - room, 0),
-        curve.velocity.max() + room,
-    )
+    span = max(curve.velocity.min() - room, 0), curve.velocity.max() + room
+    y = dimension(f"{str(curve.kind).capitalize()} velocity", "km/s", *span)
     on = Axes(dimension("Period", "s", *ends), y, "x" * bool(wide), zoom=True)
-    layers = [
-        on.bars(curve.periods, curve.velocity, curve.sigma, "ink"),
-        on.points(
-            curve.periods,
-            curve.velocity,
-            "ink",
-            "synthetic data" if problem.synthetic else "your data",
-            size=6,
-        ),
-    ]
+    data, label = (curve.periods, curve.velocity), "synthetic data" if problem.synthetic else "your data"
+    layers = [on.bars(*data, curve.sigma, "ink"), on.points(*data, "ink", label, size=6)]
     title = f"{str(curve.wave).capitalize()} waves: data and predictions"
     return Chart(title, on, layers, f"{curve.label}.")
 
@@ -149,9 +132,8 @@ def design_chart(problem: Problem, run: Run) -> Chart:
     design = problem.design
     assert design is not None
     shown = np.r_[design.means - 3 * design.errors, design.means + 3 * design.errors, design.wanted]
-    y = dimension(
-        "Mean shear velocity", "km/s", shown.min() - 0.08 * np.ptp(shown), shown.max() + 0.08 * np.ptp(shown)
-    )
+    margin = 0.08 * np.ptp(shown)
+    y = dimension("Mean shear velocity", "km/s", shown.min() - margin, shown.max() + margin)
     on = Axes(dimension("Power a", "", POWERS[0] - 0.2, POWERS[-1] + 0.2), y)
     layers = [
         on.horizontal(design.wanted, "accent", "wanted"),
@@ -163,7 +145,5 @@ def design_chart(problem: Problem, run: Run) -> Chart:
         mean, error, _ = confirmation(problem, run)
         layers.append(on.bars([design.power], [mean], [2 * error], "power"))
         layers.append(on.points([design.power], [mean], "power", "fresh run", shape="diamond", size=13))
-    summary = (
-        f"The powers reach means from {design.predicted.min():.3g} to {design.predicted.max():.3g} km/s."
-    )
+    summary = f"The powers give means of {design.predicted.min():.3g} to {design.predicted.max():.3g} km/s."
     return Chart(f"The mean {depth_range(problem.earth, design.layer)}, by power", on, layers, summary)

@@ -56,23 +56,12 @@ def _stations(case: Case) -> Element:
 
 
 def posterior_maps(name: str, draws: Array, marks: list[Element]) -> dict[str, Chart]:
-    mean, sd = draws.mean(axis=(0, 1)), draws.std(axis=(0, 1))
-    return {
-        f"mean_{name}": _map(
-            f"Mean, in {name}",
-            _image(mean),
-            marks,
-            f"The blocks' mean velocities run from {mean.min():.2f} to {mean.max():.2f} km/s.",
-            pick="cell",
-        ),
-        f"sd_{name}": _map(
-            f"Standard deviation, in {name}",
-            _image(sd, dimension("sd", "km/s", 0, 0.6), "cividis"),
-            marks,
-            f"The blocks' standard deviations run from {sd.min():.2f} to {sd.max():.2f} km/s.",
-            pick="cell",
-        ),
-    }
+    def drawn(title: str, values: Array, *scale: Any) -> Chart:
+        summary = f"The blocks’ values run from {values.min():.2f} to {values.max():.2f} km/s."
+        return _map(f"{title}, in {name}", _image(values, *scale), marks, summary, pick="cell")
+
+    sd = drawn("Standard deviation", draws.std(axis=(0, 1)), dimension("sd", "km/s", 0, 0.6), "cividis")
+    return {f"mean_{name}": drawn("Mean", draws.mean(axis=(0, 1))), f"sd_{name}": sd}
 
 
 def disagreement_map(case: Case, kl: dict[str, Any], marks: list[Element]) -> Chart:
@@ -126,47 +115,26 @@ def prior_draw(seed: int) -> dict[str, Chart]:
 def block_prior(block: int, reading: str, other: str) -> Chart:
     priors = {name: prior(block, name, reading) for name in ("velocity", other)}
     curves = {name: each.pdf(_GRID) for name, each in priors.items()}
-    on = Axes(
-        VELOCITY, dimension("density", "s/km", 0, ceiling(*((_GRID, each) for each in curves.values())))
-    )
+    top = ceiling(*((_GRID, each) for each in curves.values()))
+    on = Axes(VELOCITY, dimension("density", "s/km", 0, top))
     layers = [on.area(_GRID, curve, name) for name, curve in curves.items()]
     layers += [on.curve(_GRID, curve, name, f"in {name}") for name, curve in curves.items()]
     means = " and ".join(f"{each.mean:.3f} km/s in {name}" for name, each in priors.items())
-    return Chart(
-        f"Prior of {block} × {block} {'tied' if reading == 'tie' else 'averaged'} cells: "
-        f"KL {prior_kl(block, reading, other):.3f}",
-        on,
-        layers,
-        f"The prior mean is {means}.",
-    )
+    title = f"Prior of {block} × {block} {'tied' if reading == 'tie' else 'averaged'} cells"
+    return Chart(f"{title}: KL {prior_kl(block, reading, other):.3f}", on, layers, f"The means are {means}.")
 
 
 def sweep(rows: list[dict[str, Any]], summary: str) -> Chart:
     ticks = {"x": {row["stations"]: str(row["stations"]) for row in rows}}
-    on = Axes(
-        dimension("stations on the ring", "", -0.5, 16.5), dimension("mean KL", "nats", 1e-3, 30), "y", ticks
-    )
-    layers = []
+    x, y = dimension("stations on the ring", "", -0.5, 16.5), dimension("mean KL", "nats", 1e-3, 30)
+    on, layers, keys = Axes(x, y, "y", ticks), [], ("stations", "estimate", "noise_floor", "lower_bound")
     for block, colour in zip(BLOCKS, ("ink", "power"), strict=True):
-        count, kl, noise, bound = np.array(
-            [
-                [row[key] for key in ("stations", "estimate", "noise_floor", "lower_bound")]
-                for row in rows
-                if row["block"] == block
-            ]
-        ).T
-        name, bound = f"{block} × {block}", bound.astype(bool)
+        count, kl, noise, bound = (np.array([it[key] for it in rows if it["block"] == block]) for key in keys)
+        name, label = f"{block} × {block}", f"{block} × {block} lower bound" if bound.any() else ""
         layers += [
             on.curve(count, kl, colour, f"{name} blocks"),
             on.curve(count[1:], noise[1:], colour, f"{name} noise floor", shape="dotted", size=1.2),
             on.points(count[~bound], kl[~bound], colour),
-            on.points(
-                count[bound],
-                kl[bound],
-                colour,
-                f"{name} lower bound" * int(bound.any()),
-                shape="triangle",
-                size=12,
-            ),
+            on.points(count[bound], kl[bound], colour, label, shape="triangle", size=12),
         ]
     return Chart("Disagreement against data", on, layers, summary)

@@ -13,16 +13,7 @@ from bkcore.problems.tomography import findings
 from bkcore.problems.tomography.geometry import UNEVEN, block_centres, chequerboard, chosen_point
 from bkcore.problems.tomography.problem import BLOCKS, prior, prior_kl
 
-from .parts import (
-    Claim,
-    Figure,
-    Pages,
-    Shown,
-    Verdict,
-    every,
-    listed,
-    with_errors,
-)
+from .parts import Claim, Figure, Pages, Shown, Verdict, every, listed, with_errors
 
 COUNTS = (16, 12, 8, 0)
 CELLS = {"slow": "3.25,3.25", "fast": "4.75,3.25"}  # neighbouring squares of the chequerboard
@@ -80,7 +71,7 @@ def maps(block: int, pages: Pages) -> Figure:
             f"With {listed(COUNTS, 'd')} stations, the gap between the mean maps averages "
             f"{with_errors(gaps)} km/s, and the mean KL is {_kls(shown)}.",
             every((fewer - more).has_sign() for more, fewer in pairwise(gaps)),
-        ),
+        )
     ]
     if block == 4:
         claims += _against_smaller_blocks(shown[:-1], _series(pages, 2)[:-1])

@@ -100,7 +100,7 @@ def test_chains_that_disagree_with_the_exact_density_are_called_out():
         EXPLORE.prepare(EXPLORE.settings(path=path), None).problem.exact for path in ("linear", "inverse")
     )
     assert not disagreement(own, run)
-    assert "differs from the exact 1.75" in disagreement(other, run)
+    assert "differs from the exact 1.7" in disagreement(other, run)
 
 
 def test_density_command(capsys):

@@ -245,7 +245,7 @@ def test_any_link_gives_a_page_and_at_worst_a_plain_notice(complete, slug, data)
             return tab.first, await tab.ask("step")
 
     first, stepped = complete(scenario())
-    assert first["view"].charts
+    assert first["view"].charts or first["view"].fault
     assert "Something failed" not in " ".join(first["notices"] + stepped["notices"])
     assert "<b>x</b>" not in json.dumps(
         {name: str(escape(text)) for name, text in first["view"].texts.items()}

@@ -21,24 +21,14 @@ scales = hierarchy.hierarchy({0.slope}, {0.datum})
 assumed = hierarchy.fixed_sigma({0.sigma})
 faded = [fading.after_rays(prior, {0.rays}) for prior in fading.block_priors({0.block}).values()]"""
 
+_CURVES = "shared_line waiting_limits shared chance copula ties reported scales assumed faded gap"
+
 
 class DebatePage(Page):
     slug = "debate"
     title = "Debate"
     settings = DebateSettings
-    tabulated = (
-        "shared_line",
-        "waiting_limits",
-        "shared",
-        "chance",
-        "copula",
-        "ties",
-        "reported",
-        "scales",
-        "assumed",
-        "faded",
-        "gap",
-    )
+    tabulated = tuple(_CURVES.split())
 
     def draw(self, settings: DebateSettings, problem: object) -> View:
         cells = TwoCells((settings.time_1, settings.time_2), settings.noise)

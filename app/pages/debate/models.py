@@ -5,7 +5,6 @@ from functools import cache, lru_cache
 import numpy as np
 
 from bkcore.arrays import Array
-from bkcore.files.results import row
 from bkcore.problems.debate import fading
 from bkcore.problems.debate.modelling import TwoCells, shared_priors
 from bkcore.settings.debate import MOST_RAYS
@@ -56,7 +55,6 @@ def equal(cells: TwoCells) -> View:
     return posteriors("shared", "One velocity, under three priors", curves, apart) | View(
         {"chance": Chart("The chance q that they are equal", on, chances, means)},
         {"equal": finding, "equal_table": table(header, rows, "The shared models")},
-        numbers=[row(label, "sharing", "Bayes factor", each.bayes_factor) for label, each in models.items()],
     )
 
 

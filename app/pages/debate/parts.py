@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from bkcore.arrays import Array
-from bkcore.files.results import row
 from bkcore.problems.debate.cells import BOUNDS
 from bkcore.problems.quadrature import Tabulated
 
@@ -27,10 +26,7 @@ def posteriors(
     layers = [on.area(each.x, each.pdf, *look) for each, *look in beneath]
     layers += [line(on, curve.x, curve.pdf, colour, label) for label, (curve, colour) in curves.items()]
     means = "; ".join(f"{label} {curve.mean:.4f}" for label, (curve, _) in curves.items())
-    numbers = [
-        row(label, "Velocity", f"{title}: mean", curve.mean, "km/s") for label, (curve, _) in curves.items()
-    ]
-    return View({slot: Chart(title, on, layers, f"Mean velocities in km/s: {means}.")}, numbers=numbers)
+    return View({slot: Chart(title, on, layers, f"Mean velocities in km/s: {means}.")})
 
 
 def line(on: Axes, x: Array, y: Array, colour: str, label: str) -> Element:

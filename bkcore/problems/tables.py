@@ -1,0 +1,137 @@
+"""Each example's results as rows of a tidy table, and what its files say about their quantities."""
+
+from collections.abc import Iterator
+from dataclasses import asdict
+from typing import Any
+
+import numpy as np
+
+from ..files.results import row, run_rows
+from ..files.samples import Samples
+from ..sampling.run import Run
+from ..settings.debate import DebateSettings
+from . import impedance, surface_waves, tomography
+from .band import BandProblem
+from .debate import data_variables, fading, hierarchy, modelling, waiting
+from .impedance_exact import BOUNDS
+from .reweighting import Check, assess
+from .surface_waves.earth import SYNTHETIC_ERROR
+from .surface_waves.results import misfits
+from .tomography.geometry import block_centres
+from .tomography.problem import Problem as TomographyProblem
+
+Rows = Iterator[dict[str, Any]]
+
+
+def quantities(problem: Any) -> dict[str, Any]:
+    """Columns that describe a run's quantities, by one value or by one each: unit, place and bounds."""
+    match problem:
+        case BandProblem(exact=exact):
+            units = exact.space.constraint.units[:: -1 if exact.space.curve.free else 1]
+            return {"unit": units[0] if units[0] == units[1] else units}
+        case impedance.Problem():
+            return {"unit": "km/s", "lower_bound": BOUNDS[0], "upper_bound": BOUNDS[1]}
+        case TomographyProblem(settings=settings):
+            x, y = block_centres(settings.block)
+            return {"unit": "km/s"} | ({} if settings.sweep else {"x_km": x, "y_km": y})
+        case surface_waves.Problem(earth=earth):
+            kinds = (
+                problem.targets["velocity"].size // earth.layers
+            )  # the control has vp and density after vs
+            bounds = [earth.vs_bounds, earth.vp_bounds, [earth.density_bounds] * earth.layers][:kinds]
+            lower, upper = np.concatenate(bounds).T
+            return {
+                "unit": np.repeat(["km/s", "km/s", "g/cm³"][:kinds], earth.layers),
+                "top_km": np.tile(earth.edges[:-1], kinds),
+                "bottom_km": np.tile([*earth.edges[1:-1], np.inf], kinds),
+                "lower_bound": lower,
+                "upper_bound": upper,
+            }
+    return {}
+
+
+def automatic(problem: Any) -> dict[str, Any]:
+    """What each automatic setting came to."""
+    match problem:
+        case BandProblem(exact=exact):
+            return {"box": list(map(float, exact.space.constraint.box))}
+        case TomographyProblem(cases=[case]):
+            return {"positions": case.stations.tolist()}
+        case surface_waves.Problem(settings=settings, earth=earth, curve=curve, design=design):
+            values = asdict(earth) | {"wave": curve.wave, "kind": curve.kind}
+            values["error"] = settings.error or (SYNTHETIC_ERROR if problem.synthetic else "as read")
+            wish = {"wanted": design.wanted, "at_depth": settings.at_depth or earth.depth} if design else {}
+            return values | wish
+    return {}
+
+
+def rows(problem: Any, settings: Any, run: Run | None) -> Rows:
+    """What has been sampled so far, and then what is exact or is derived from the draws."""
+    if run:
+        yield from run_rows(run, quantities(problem), compared=not getattr(settings, "sweep", False))
+    match problem:
+        case BandProblem():
+            yield from _band_rows(problem)
+        case impedance.Problem():
+            for name, layers in problem.posteriors.items():
+                for quantity, layer in zip(problem.names, layers, strict=True):
+                    yield row(name, quantity, "exact mean", layer.mean, "km/s")
+                    yield row(name, quantity, "exact sd", layer.sd, "km/s")
+        case surface_waves.Problem() if run:
+            for name, fit in misfits(problem, run).items():
+                yield row(name, "all", "rms misfit", fit.rms, "σ", fit.error)
+        case TomographyProblem() if run and not settings.sweep:
+            found = tomography.findings(problem, run)["kl"]
+            for name, value, bound in zip(run.names, found["blocks"], found["lower_bounds"], strict=True):
+                yield row(settings.other, name, f"KL {'lower bound' if bound else 'estimate'}", value, "nats")
+        case Samples():
+            yield from _check_rows(assess(problem, settings))
+        case DebateSettings():
+            yield from _debate_rows(problem)
+
+
+def _band_rows(problem: BandProblem) -> Rows:
+    exact = problem.exact
+    cases = {"exact" if exact.epsilon is None else f"exact at ε = {exact.epsilon:g}": exact.density}
+    cases |= {} if exact.averaged else {"limit ε → 0": exact.limit.density}
+    unit = exact.space.constraint.units[exact.space.curve.free]
+    for case, density in cases.items():
+        if density:
+            yield row(case, exact.variable, "mean", density.mean, unit)
+            yield row(case, exact.variable, "sd", density.sd, unit)
+
+
+def _check_rows(result: Check) -> Rows:
+    for index, name in enumerate(result.names):
+        for case, moments in (("your prior", result.before), ("the other prior", result.after)):
+            if moments:
+                yield row(case, name, "mean", moments.mean[index], "as in the samples")
+                yield row(case, name, "sd", moments.sd[index], "as in the samples")
+        if shift := result.difference:
+            yield row(
+                "the other prior", name, "shift of the mean", shift.value[index], "sd", shift.error[index]
+            )
+
+
+def _debate_rows(settings: DebateSettings) -> Rows:
+    cells = modelling.TwoCells((settings.time_1, settings.time_2), settings.noise)
+    velocities = {
+        "copula": cells.correlated(settings.correlation),
+        "tied in velocity": cells.tied(np.positive, settings.tie),
+        "tied in slowness": cells.tied(np.reciprocal, settings.tie),
+        "your σ": hierarchy.fixed_sigma(settings.sigma),
+    }
+    for name, prior in modelling.shared_priors().items():
+        velocities[f"shared, {name}"] = (shared := cells.shared(prior)).posterior
+        yield row(f"shared, {name}", "all", "Bayes factor", shared.bayes_factor)
+    for place in ("data", "prediction"):
+        velocities[f"Jacobian at the {place}"] = (
+            data_variables.Report(settings.data_power, place).infer().posterior
+        )
+    for name, block in fading.block_priors(settings.block).items():
+        velocities[f"block in {name}"] = fading.after_rays(block, settings.rays)
+    for case, posterior in velocities.items():
+        yield row(case, "velocity", "mean", posterior.mean, "km/s")
+    for name in waiting.VARIABLES:
+        yield row(f"through {name}", "rate θ", "mean", waiting.posterior(name, settings.wait).mean)
+    yield row("hierarchy", "m", "mean", hierarchy.hierarchy(settings.slope, settings.datum).mean)
