@@ -34,13 +34,11 @@ def plot(result: Conditional | Run | Check) -> Any:
     """
     if isinstance(result, Conditional):
         typed = [Compared("As typed", "accent", result.typed)] if result.typed else []
-        charts = [density_chart(result, "velocity", typed)]
+        colours = {each.label: name for name, each in PARAMETRISATIONS.items()}
+        charts = [density_chart(result, colours.get(result.space.parametrisation.label, "power"), typed)]
     elif isinstance(result, Check):
-        colours = check.Colours("velocity", "slowness")
-        charts = [
-            check.profile(result, colours),
-            *([check.shift(result, colours)] if result.reliable else []),
-        ]
+        makers = (check.profile, check.shift) if result.reliable else (check.profile,)
+        charts = [make(result, check.Colours("velocity", "slowness")) for make in makers]
     elif isinstance(result, Run):
         charts = _run_charts(result)
     else:
@@ -67,8 +65,10 @@ def view(page: str, **settings: Any) -> PageViewer:
 
 @cache
 def _load_extension() -> None:
+    backend = hv.Store.current_backend if hv.Store.renderers else "bokeh"
     if "ipykernel" in sys.modules:
-        hv.extension(hv.Store.current_backend, logo=False, inline=True)  # so that it works offline
+        hv.extension(backend, logo=False, inline=True)  # so that it works offline
+    hv.renderer(backend)
 
 
 def _run_charts(run: Run) -> list[Chart]:

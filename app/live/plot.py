@@ -27,7 +27,6 @@ from ..templates import static_text
 _SPARE = {hv.Curve: 4, hv.Points: 2}  # these come in lots, so that few changes need another plot
 _SYMBOLS = {"circle": "●", "square": "■", "triangle": "▲", "diamond": "◆", "star": "★", "x": "✕"}
 _layers: WeakKeyDictionary[Element, dict[str, Any]] = WeakKeyDictionary()
-hv.renderer("bokeh")
 
 
 class Rendered(NamedTuple):

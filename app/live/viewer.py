@@ -24,7 +24,9 @@ from .plot import LivePlot
 from .visit import SPEEDS, Visit
 from .work import Drawing
 
-_WRAPPED = {"flex-wrap": "wrap", "gap": "10px"}
+_SPACED = {"gap": "10px"}
+_WRAPPED = _SPACED | {"flex-wrap": "wrap"}
+_ROWS = {"chart": "charts", "text": "texts"}
 
 
 class Messenger(JSComponent):
@@ -60,12 +62,12 @@ class PageViewer(pn.viewable.Viewer):
             self.settings.param.watch(lambda event: self._change(event.name, event.new), name)
 
     def __panel__(self) -> pn.Row:
-        side, body = pn.Column(width=240, styles={"gap": "10px"}), pn.Column(self._notices, **self._wide)
-        placed = zip(self.slots, self.parts, strict=False)
-        for (aside, kind), found in groupby(placed, lambda each: (each[0][0].aside, each[0][0].kind)):
-            parts = [part for _, part in found]
-            row = pn.Row(*parts, styles=_WRAPPED, css_classes=[f"{kind}s"], **self._wide)
-            (side if aside else body).extend(parts if aside or kind == "text" else [row])
+        side = pn.Column(width=240, margin=(0, 14, 0, 0), styles=_SPACED)
+        body = pn.Column(self._notices, styles=_SPACED, **self._wide)
+        for kind, found in groupby(self.slots, lambda it: "side" if it[0].aside else _ROWS.get(it[0].kind)):
+            parts = [pn.panel(part) for _, part in found]
+            row = pn.Row(*parts, styles=_WRAPPED, css_classes=[kind or "controls"], **self._wide)
+            (side if kind == "side" else body).extend(parts if kind in ("side", "texts") else [row])
         theme = [f":host {{ {css_variables(False)} background: var(--paper); padding: 10px }}"]
         columns = [side, body] if side.objects else [body]
         return pn.Row(*columns, self.messenger, stylesheets=theme, sizing_mode="stretch_width")

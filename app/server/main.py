@@ -8,6 +8,7 @@ import socket
 import sys
 from contextlib import suppress
 
+import holoviews as hv
 import panel as pn
 from bokeh.application.handlers import FunctionHandler
 from bokeh.server.server import BaseServer
@@ -25,6 +26,7 @@ from .visitors import Visitors
 from .workers import supervise
 
 log = logging.getLogger(__name__)
+hv.renderer("bokeh")  # loaded now, before threads need it and workers are forked
 
 
 def serve(settings: ServerSettings, sockets: list[socket.socket]) -> None:
