@@ -18,11 +18,18 @@ class Attempt:
     """One passage from the prior to the posterior."""
 
     number: int = 1
-    factor: float = 1.0  # its effort, over that of the first
+    growth: int = 1  # its particles, over those of the first
+    fineness: float = 1.0  # its rises of β, over those of the first
     earlier_work: float = 0.0  # evaluations
     least_evidence: float = -math.inf  # a smaller log evidence has missed something that an earlier one found
     crowding: int = 1  # these two as in `Pace`
     crowded_until: float = 0.0
+
+    def harder(self, factor: float, in_particles: float) -> "Attempt":
+        """With `factor` times the effort, of which the power `in_particles` goes into more particles."""
+        growth = min(self.growth * 2 ** math.floor(in_particles * math.log2(factor) + 0.25), MOST_GROWTH)
+        fineness = self.fineness * min(1.0, growth / self.growth / factor)
+        return replace(self, number=self.number + 1, growth=growth, fineness=fineness)
 
     def after_scattering(self, population: Population) -> "Attempt":
         """Mostly, a few replicates had found a small peak that then took over. More particles all hold it."""
@@ -30,7 +37,7 @@ class Attempt:
         return replace(
             self,
             number=self.number + 1,
-            factor=self.factor * (2.0 if self.crowding >= MOST_GROWTH else 1.0),
+            fineness=self.fineness / (2.0 if self.crowding >= MOST_GROWTH else 1.0),
             earlier_work=self.earlier_work + population.work,
             crowding=4 * self.crowding,
             crowded_until=until,
@@ -49,20 +56,19 @@ class Effort:
     from_uniform: bool = False  # see `Path`; an attempt that follows a scattering always is
 
     def start(self, target: Posterior, seed: tuple[int, ...], attempt: Attempt) -> Population:
-        growth = min(2 ** math.floor(0.5 * math.log2(attempt.factor) + 0.25), MOST_GROWTH)
         left = self.budget - attempt.earlier_work
         spare = left > 0.7 * self.budget and left > 500 * self.particles
         may_split = attempt.number == 1 and target.size <= FEW_UNKNOWNS
         # A replicate of n particles has a variance of about 2.5 × length × spread / n in its log evidence.
         # The evidence's error passes its limit when that variance is a little above the same number.
         pace = Pace(
-            growth * self.particles,
+            attempt.growth * self.particles,
             allowance=self.evidence_error * self.particles / REPLICATES / 2.5,
-            fineness=growth / attempt.factor,
+            fineness=attempt.fineness,
             budget=left,
             hopeless=5.0 * self.evidence_error if spare else math.inf,
             split_work=SPLIT_WORK if spare and may_split else math.inf,
-            crowding=min(attempt.crowding, MOST_GROWTH // growth),
+            crowding=min(attempt.crowding, MOST_GROWTH // attempt.growth),
             crowded_until=attempt.crowded_until,
         )
         path = Path(target, (self.from_uniform or attempt.crowding > 1) and target.fills_cube)

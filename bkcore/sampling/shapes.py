@@ -10,7 +10,7 @@ import numpy as np
 
 from ..arrays import Array
 
-MOST_TERMS = 120  # of a bend: a quadratic in 14 axes, or a cubic in 7
+MOST_TERMS = 300  # of a bend: a cubic in 10 axes
 POINTS_A_TERM = 6
 WORTH_BENDING, WORTH_A_CUBIC = 0.2, 3.0  # gains, in the log of the squared volume
 

@@ -94,7 +94,7 @@ class TemperedRun(Run):
     def _stalled(self, name: str) -> bool:
         """More draws cannot mend the evidence, nor the shares of peaks that no move crosses between."""
         population = self.chains[name]
-        long_enough = population.work > 2.5 * population.tempering_work
+        long_enough = population.recorded >= 12 and population.work > 1.6 * population.tempering_work
         return not self._evidence_agrees(name) or (long_enough and not self._agrees(name))
 
     def _exhausted(self, name: str) -> bool:
@@ -106,20 +106,17 @@ class TemperedRun(Run):
             return None
         population, last, summary = self.chains[name], self.attempts[name], self.summaries[name]
         value, error = _evidence(summary)
-        shortfall = error / self.effort.evidence_error
+        # Smaller rises steady the evidence. Effective samples come from more particles, and better shapes.
+        wanted, in_particles = float(np.clip(2.0 * error / self.effort.evidence_error, 2.0, 8.0)), 0.5
         if self._evidence_agrees(name):
-            shortfall = self.effort.ess / max(summary.ess, 1.0)
+            wanted, in_particles = 2.0 if summary.ess > 0.7 * self.effort.ess else 4.0, 1.0
         work = last.earlier_work + population.work
-        growth = min(
-            float(np.clip(2.0 * shortfall, 2.0, 8.0)), (self.effort.budget - work) / population.tempering_work
-        )
-        if growth < 1.5:
+        factor = min(wanted, (self.effort.budget - work) / population.tempering_work)
+        if factor < 1.5:
             return None
         # An unbiased estimate of Z seldom passes 20 Z, however noisy it is.
         least = max(last.least_evidence, value - min(4.0 * error + 0.3, 3.0))
-        return replace(
-            last, number=last.number + 1, factor=last.factor * growth, earlier_work=work, least_evidence=least
-        )
+        return replace(last.harder(factor, in_particles), earlier_work=work, least_evidence=least)
 
     def _begun_again(self, attempts: Mapping[str, Attempt]) -> Self:
         chains = dict(self.chains)
