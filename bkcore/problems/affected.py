@@ -12,7 +12,6 @@ from ..settings.check import CheckSettings
 from ..settings.surface_waves import SurfaceWaveSettings
 from .reweighting import Check, Probabilities
 
-_EXAMPLE_STEPS = 2000
 _SWEEP_POINTS = 17
 
 
@@ -55,6 +54,6 @@ def example() -> Samples:
 
     problem = surface_waves.prepare(SurfaceWaveSettings())
     alone = replace(problem, targets={"velocity": problem.targets["velocity"]})
-    chains = surface_waves.start(alone).completed(_EXAMPLE_STEPS).chains["velocity"]
+    chains = surface_waves.start(alone).completed().chains["velocity"]
     note = "Example: the velocity run of the surface-wave page, on its synthetic curve, in km/s."
     return Samples(chains.target.names, chains.pooled, len(chains.draws), (note,))

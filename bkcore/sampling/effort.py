@@ -52,7 +52,7 @@ class Effort:
     budget: float = 2e7  # likelihood evaluations, over all attempts
     ess: float = 400.0  # converged: every quantity has this many effective samples...
     evidence_error: float = 0.3  # ...and the replicates fix the log evidence this closely
-    first_check: int = 10  # stages at β = 1 before the first diagnostics
+    first_check: int = 20  # stages at β = 1 before the first diagnostics; an even number
     from_uniform: bool = False  # see `Path`; an attempt that follows a scattering always is
 
     def start(self, target: Posterior, seed: tuple[int, ...], attempt: Attempt) -> Population:

@@ -1,10 +1,11 @@
 """Shapes fitted to a cloud of points, for proposals to follow."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from itertools import combinations_with_replacement
 from math import comb
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from ..arrays import Array
 
 MOST_TERMS = 300  # of a bend: a cubic in 10 axes
 POINTS_A_TERM = 6
+SHORT_AXES = (1, 2, 3, 5, 8)  # that an additive bend is tried with
 WORTH_BENDING, WORTH_A_CUBIC = 0.2, 3.0  # gains, in the log of the squared volume
 
 
@@ -44,7 +46,7 @@ class Gaussian:
 
 @dataclass(frozen=True, eq=False)
 class BentGaussian:
-    """A Gaussian whose short axes are offset by a polynomial in its `long` ones.
+    """A Gaussian whose short axes are offset by a smooth function of its `long` ones.
 
     Precise data confine a posterior to a thin, curved sheet, which no Gaussian follows far. The offset
     is a shear, so it changes no volume.
@@ -52,61 +54,87 @@ class BentGaussian:
 
     straight: Gaussian
     long: int
-    degree: int
+    terms: Callable[[Array], Array]  # (n, long) -> (n, terms)
     bend: Array  # (terms, short axes)
-    thickness: Gaussian  # of what the polynomial leaves
+    thickness: Gaussian  # of what the bend leaves
 
     def to_normal(self, points: Array) -> Array:
         normal = self.straight.to_normal(points)
-        offset = _terms(normal[:, : self.long], self.degree) @ self.bend
+        offset = self.terms(normal[:, : self.long]) @ self.bend
         normal[:, self.long :] = self.thickness.to_normal(normal[:, self.long :] - offset)
         return normal
 
     def from_normal(self, normal: Array) -> Array:
         long, short = normal[:, : self.long], normal[:, self.long :]
-        short = self.thickness.from_normal(short) + _terms(long, self.degree) @ self.bend
+        short = self.thickness.from_normal(short) + self.terms(long) @ self.bend
         return self.straight.from_normal(np.hstack([long, short]))
 
 
+class _Fit(NamedTuple):
+    """A bend by least squares, in terms that `factor` makes orthonormal."""
+
+    gain: float  # how much it thins the cloud, in the log of its squared volume, less what chance would give
+    long: int
+    terms: Callable[[Array], Array]
+    factor: Array
+    explained: Array  # (terms, short axes)
+
+
 def fit_bent(points: Array) -> Gaussian | BentGaussian:
-    """The bend that thins the cloud most, allowing for what chance would give; or no bend."""
+    """The bend that thins the cloud most, or no bend."""
     count, size = points.shape
     straight = Gaussian.fit(points, shrinkage=0.0 if count > 8 * size else size / (size + count))
-    normal = straight.to_normal(points)
-    gain, best = _best_bend(straight, normal, 2)
-    if gain > WORTH_A_CUBIC or size <= 4:
-        gain, best = max((gain, best), _best_bend(straight, normal, 3), key=lambda found: found[0])
-    return best if gain > WORTH_BENDING else straight
+    normal, most = straight.to_normal(points), min(MOST_TERMS, count // POINTS_A_TERM)
+    fits = _polynomial_fits(normal, 2, most)
+    if size <= 4 or any(fit.gain > WORTH_A_CUBIC for fit in fits):
+        fits += _polynomial_fits(normal, 3, most)
+    for long in (size - short for short in SHORT_AXES if short < size / 2 and 3 * size <= most):
+        additive = partial(_additive_terms, straight.factor[:long] / points.std(axis=0).clip(1e-14))
+        fits += _nested_fits(normal, additive, {long: 1 + long + 2 * size})
+    best = max(fits, key=lambda fit: fit.gain, default=None)
+    if best is None or not best.gain > WORTH_BENDING:
+        return straight
+    bend = np.linalg.solve(best.factor.T, best.explained)
+    left = normal[:, best.long :] - best.terms(normal[:, : best.long]) @ bend
+    thickness = Gaussian.fit(left * np.sqrt(_overfit(len(bend), count)))
+    return BentGaussian(straight, best.long, best.terms, bend, thickness)
 
 
-def _best_bend(straight: Gaussian, normal: Array, degree: int) -> tuple[float, Gaussian | BentGaussian]:
-    count, size = normal.shape
-    used = {long: comb(long + degree, degree) for long in range(1, min(size, 15))}
-    used = {long: terms for long, terms in used.items() if terms <= min(MOST_TERMS, count / POINTS_A_TERM)}
-    if not used:
-        return 0.0, straight
-    terms = _terms(normal[:, : max(used)], degree)
-    # Terms are ordered by their last axis, so one factorisation serves every number of long axes.
-    factor = np.linalg.cholesky(terms.T @ terms + 1e-6 * count * np.eye(terms.shape[1]))
-    explained, total = np.linalg.solve(factor, terms.T @ normal), normal.T @ normal
+def _polynomial_fits(normal: Array, degree: int, most: int) -> list[_Fit]:
+    counts = {long: comb(long + degree, degree) for long in range(1, normal.shape[1])}
+    counts = {long: count for long, count in counts.items() if count <= most}
+    return _nested_fits(normal, partial(_polynomial_terms, degree), counts) if counts else []
 
-    def overfit(long: int) -> float:
-        """How much larger the residual variance is on new points. Resampling leaves about half distinct."""
-        return (count + 2.0 * used[long]) / (count - 2.0 * used[long])
 
-    def gain(long: int) -> float:
-        whole, part = total[long:, long:] + 1e-9 * np.eye(size - long), explained[: used[long], long:]
+def _nested_fits(normal: Array, terms: Callable[[Array], Array], counts: dict[int, int]) -> list[_Fit]:
+    """A fit for each number of long axes, whose terms are the first so many. One factorisation serves all."""
+    values = terms(normal[:, : max(counts)])
+    factor = np.linalg.cholesky(values.T @ values + 1e-6 * len(normal) * np.eye(values.shape[1]))
+    explained, total = np.linalg.solve(factor, values.T @ normal), normal.T @ normal
+    fits = []
+    for long, count in counts.items():
+        short, part = normal.shape[1] - long, explained[:count, long:]
+        whole = total[long:, long:] + 1e-9 * np.eye(short)
         before, after = np.linalg.slogdet(np.stack([whole, whole - part.T @ part]))[1]
-        return float(before - after - (size - long) * np.log(overfit(long)))
-
-    gained, long = max((gain(long), long) for long in used)
-    bend = np.linalg.solve(factor[: used[long], : used[long]].T, explained[: used[long], long:])
-    left = (normal[:, long:] - terms[:, : used[long]] @ bend) * np.sqrt(overfit(long))
-    return gained, BentGaussian(straight, long, degree, bend, Gaussian.fit(left))
+        gain = float(before - after - short * np.log(_overfit(count, len(normal))))
+        fits.append(_Fit(gain, long, terms, factor[:count, :count], part))
+    return fits
 
 
-def _terms(axes: Array, degree: int) -> Array:
-    """Every product of up to `degree` axes: 1, a, a², b, ab, b², …"""
+def _overfit(terms: int, count: int) -> float:
+    """How much larger the residual variance is on new points. Resampling leaves a quarter as copies."""
+    return (count + 1.3 * terms) / (count - 1.3 * terms)
+
+
+def _additive_terms(directions: Array, axes: Array) -> Array:
+    """The axes, and two curves of each coordinate that they give: data often add up their units' effects."""
+    coordinates = axes @ directions
+    squashed = coordinates / np.sqrt(1.0 + 0.3 * coordinates * coordinates)
+    return np.hstack([np.ones((len(axes), 1)), axes, squashed, squashed * squashed])
+
+
+def _polynomial_terms(degree: int, axes: Array) -> Array:
+    """Every product of up to `degree` axes, ordered by their last: 1, a, a², b, ab, b², …"""
     padded = np.vstack([np.ones(len(axes)), axes.T])
     first, *others = _factors(len(padded), degree)
     products = padded[first]

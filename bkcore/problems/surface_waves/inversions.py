@@ -51,7 +51,9 @@ def untied(curve: Curve, earth: Earth, names: Iterable[str]) -> dict[str, Invers
 def begin(inversions: Mapping[str, Inversion], seed: int, seconds: float = BUDGET_SECONDS) -> InversionRun:
     cost = next(iter(inversions.values())).cost
     # A cheap curve may as well draw more than convergence asks.
-    effort = Effort(budget=1e6 * seconds / cost, first_check=10 if cost < 5 else 4, from_uniform=True)
+    effort = Effort(
+        budget=1e6 * seconds / cost, first_check=2 * min(max(round(25 / cost), 2), 10), from_uniform=True
+    )
     try:
         return InversionRun.start(inversions, effort, seed)
     except NothingPossible:

@@ -80,9 +80,11 @@ def prepare(settings: TomographySettings) -> Problem:
 
 def start(problem: Problem) -> InversionRun:
     if problem.settings.sweep:
-        effort = Effort(particles=256, budget=3e6, ess=200, evidence_error=1.0, from_uniform=True)
+        effort = Effort(
+            particles=256, budget=3e6, ess=200, evidence_error=1.0, first_check=10, from_uniform=True
+        )
     elif problem.cases[0].has_data:
-        effort = Effort(particles=256, budget=6e6, evidence_error=0.6, first_check=20, from_uniform=True)
+        effort = Effort(particles=256, budget=6e6, evidence_error=0.6, from_uniform=True)
     else:
         effort = Effort()
     return InversionRun.start(problem.targets, effort, problem.settings.seed)
