@@ -15,7 +15,7 @@ from bkcore.problems.surface_waves.earth import Earth, synthetic_curve
 
 PARAMETRISATIONS = {"velocity": "vs, vp, rho", "slowness": "1/vs, 1/vp, rho", "impedance": "vs, vp, vp*rho"}
 EXPONENTS = (0, 2, -1)
-CURVE, THICKNESS, WALKERS, REPEATS = synthetic_curve(), Earth().thickness, 32, 3
+CURVE, THICKNESS, WALKERS, REPEATS = synthetic_curve(), Earth().thickness, 32, 8
 
 
 def reflection(vs, vp, rho):

@@ -57,7 +57,7 @@ class OwnFunction:
         return found, None
 
     def _one_by_one(self, models: Array) -> Array:
-        found = np.empty(len(models))
+        found, may_compile = np.empty(len(models)), is_jitted(self.function) and self.loop is None
         # Copies, since a function may write to its arguments.
         for index, arguments in enumerate(zip(*models.swapaxes(0, 1).copy(), strict=True)):
             try:
@@ -68,7 +68,7 @@ class OwnFunction:
                     f"The log likelihood raised {fault} (at {self._place(models[index])})."
                 ) from error
             found[index] = value if isinstance(value, float) else self._number(value)
-            if is_jitted(self.function) and self.loop is None and isinstance(value, float):
+            if may_compile and isinstance(value, float):
                 self.loop = _compile_loop(self.function, len(self.variables))
                 return self._compiled(models)
         return found

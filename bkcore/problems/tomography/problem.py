@@ -1,7 +1,7 @@
 """From settings to inversions: one in velocity and one in another variable, or a sweep of such pairs."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from typing import cast
 
@@ -79,14 +79,13 @@ def prepare(settings: TomographySettings) -> Problem:
 
 
 def start(problem: Problem) -> InversionRun:
+    effort = Effort(particles=256, budget=6e6, evidence_error=0.6, from_uniform=True)
     if problem.settings.sweep:
-        effort = Effort(
-            particles=256, budget=3e6, ess=200, evidence_error=1.0, first_check=10, from_uniform=True
-        )
-    elif problem.cases[0].has_data:
-        effort = Effort(particles=256, budget=6e6, evidence_error=0.6, from_uniform=True)
-    else:
+        effort = replace(effort, ess=200, evidence_error=1.5, first_check=10)
+    elif not problem.cases[0].has_data:
         effort = Effort()
+    elif problem.settings.block == 2:  # Four times the unknowns cost some twenty times the work.
+        effort = replace(effort, evidence_error=1.0)
     return InversionRun.start(problem.targets, effort, problem.settings.seed)
 
 
