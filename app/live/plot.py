@@ -26,6 +26,7 @@ from ..templates import static_text
 
 _SPARE = {hv.Curve: 4, hv.Points: 2}  # these come in lots, so that few changes need another plot
 _SYMBOLS = {"circle": "●", "square": "■", "triangle": "▲", "diamond": "◆", "star": "★", "x": "✕"}
+_charts: WeakKeyDictionary[Chart, "Rendered"] = WeakKeyDictionary()
 _layers: WeakKeyDictionary[Element, dict[str, Any]] = WeakKeyDictionary()
 
 
@@ -61,13 +62,19 @@ class LivePlot(JSComponent):
 
 
 def render(chart: Chart) -> Rendered:
+    if chart not in _charts:
+        _charts[chart] = _render(chart)
+    return _charts[chart]
+
+
+def _render(chart: Chart) -> Rendered:
     axes, counts, layers = chart.axes, Counter[Any](), {}
     for element in chart.elements:
         if element not in _layers:
             _layers[element] = _layer(element, axes)
         layers[f"{type(element).__name__} {counts[type(element)]}"] = _layers[element]
         counts[type(element)] += 1
-    lots = (math.ceil(counts[kind] / _SPARE.get(kind, 1)) * _SPARE.get(kind, 1) for kind in KINDS)
+    lots = counts | Counter({kind: lot * math.ceil(counts[kind] / lot or 1) for kind, lot in _SPARE.items()})
     colours = next((LOOKS[each.group].colour for each in chart.elements if isinstance(each, hv.Image)), "")
     frame = {
         "title": (chart.handles and chart.handles.hint) or chart.title,
@@ -81,7 +88,9 @@ def render(chart: Chart) -> Rendered:
             "range": each.range[:: -1 if axes.downwards and name == "y" else 1],
             "ticks": [(place, _plain(text)) for place, text in axes.fixed_ticks(name) or []],
         }
-    item = _item(tuple(lots), colours, axes.log, "".join(axes.ticks) + axes.log, axes.zoom)
+    item = _item(
+        tuple(lots[kind] for kind in KINDS), colours, axes.log, "".join(axes.ticks) + axes.log, axes.zoom
+    )
     return Rendered(item, json.dumps(frame), chart.summary, layers)
 
 
@@ -137,11 +146,8 @@ def _layer(element: Element, axes: Axes) -> dict[str, Any]:
         data = {"left": edges[:-1], "right": edges[1:], "top": _near(element.dimension_values(1), axes.y)}
     else:
         x, y = (_near(element.data[each.name], each) for each in (axes.x, axes.y))
-        data = (
-            {"x": np.r_[x, x[::-1]], "y": np.r_[0 * y, y[::-1]]}
-            if type(element) is hv.Area
-            else {"x": x, "y": y}
-        )
+        x, y = (np.r_[x, x[::-1]], np.r_[0 * y, y[::-1]]) if type(element) is hv.Area else (x, y)
+        data = {"x": x, "y": y}
         data |= {"text": element.data["text"].tolist()} if isinstance(element, hv.Labels) else {}
     return {"about": json.dumps(about), "data": data}
 

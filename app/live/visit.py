@@ -203,8 +203,8 @@ class Visit:
         answer["notices"] += [_by_label(message, fields) for message in refused]
         try:
             scene = await work.set_scene(page, settings, upload, last)
-            if scene.still.view.fault and last and last.upload is upload and not last.still.view.fault:
-                raise InputError(scene.still.view.fault)
+            if scene.still.fault and last and last.upload is upload and not last.still.fault:
+                raise InputError(scene.still.fault)
             await work.draw(scene, scene.first, work.answers[page.slug])
         except InputError as error:
             changed = settings.values().items() - self.settings.values().items()

@@ -41,7 +41,7 @@ _scenes: Memory = LRUCache(128)
 _paced_turns: Memory = LRUCache(256)
 _active: MutableMapping[int, None] = TTLCache(10_000, 0.5)  # the runs that have just taken a turn
 _shared_runs: MutableMapping[Hashable, "Progress"] = LRUCache(12)
-_drawings: WeakKeyDictionary[Run, Memory] = WeakKeyDictionary()
+_drawings: WeakKeyDictionary[Run | View, Memory] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,7 +59,7 @@ class Scene(Setup):
     """A page under some settings, before any sampling."""
 
     first: Run | None
-    still: Drawing
+    still: View
 
     @property
     def run_key(self) -> Hashable:
@@ -101,12 +101,12 @@ async def set_scene(page: Page, settings: Any, upload: Upload | None, last: Scen
         return problem, page.start(problem)
 
     def draw() -> Scene:
-        return Scene(page, settings, upload, problem, first, Drawing.of(page.draw(settings, problem)))
+        return Scene(page, settings, upload, problem, first, page.draw(settings, problem))
 
     if upload and upload.content is None:
         wanted = f"This link was made with {upload.name}, which it cannot carry. Upload it again"
         view = View(texts={"finding": note(f"{wanted}, or press Remove for the example.", "warning")})
-        return Scene(page, settings, upload, None, None, Drawing.of(view))
+        return Scene(page, settings, upload, None, None, view)
     run_key = (page.slug, page.run_key(settings), upload)
     if last and last.run_key == run_key:
         problem, first = last.problem, last.first
@@ -116,14 +116,11 @@ async def set_scene(page: Page, settings: Any, upload: Upload | None, last: Scen
 
 
 async def draw(scene: Scene, run: Run | None, pool: ThreadPoolExecutor) -> Drawing:
-    if run is None:
-        return scene.still
-
     def job() -> Drawing:
-        live = Drawing.of(scene.page.draw_run(scene.settings, scene.problem, run, scene.still.view))
-        return Drawing(scene.still.view | live.view, scene.still.charts | live.charts)
+        live = scene.page.draw_run(scene.settings, scene.problem, run, scene.still) if run else View()
+        return Drawing.of(scene.still | live)
 
-    return await once(_drawings.setdefault(run, LRUCache(4)), scene.settings, pool, job)
+    return await once(_drawings.setdefault(run or scene.still, LRUCache(4)), scene.settings, pool, job)
 
 
 async def download(job: Callable[..., Result], *arguments: Any) -> Result:
