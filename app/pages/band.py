@@ -31,7 +31,8 @@ class Comparison:
 
 
 class BandPage(Page):
-    module, command = band, "density"
+    module = band
+    command = "density"
     tabulated = ("density",)
     pace = 40
 

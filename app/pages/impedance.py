@@ -20,10 +20,10 @@ SUPPORT = np.array(BOUNDS)
 
 
 class ImpedancePage(Page):
-    slug = "impedance"
+    slug = command = "impedance"
     title = "Impedance"
     settings = ImpedanceSettings
-    module, command = impedance, "impedance"
+    module = impedance
     view_only = ("per",)
     pace = 1
     names = tuple(NAMES)

@@ -42,7 +42,8 @@ class SurfaceWavePage(Page):
     slug = command = "surface-waves"
     title = "Surface waves"
     settings = SurfaceWaveSettings
-    module, upload_limits = surface_waves, CURVE
+    module = surface_waves
+    upload_limits = CURVE
     of_file = (*SELECTORS, *BOUNDS, *_OF_CURVE)
 
     def settle(

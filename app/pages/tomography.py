@@ -27,10 +27,10 @@ _HINT = (
 
 
 class TomographyPage(Page):
-    slug = "tomography"
+    slug = command = "tomography"
     title = "Tomography"
     settings = TomographySettings
-    module, command = tomography, "tomography"
+    module = tomography
     view_only = ("cell",)
     tabulated = ("sweep",)
 

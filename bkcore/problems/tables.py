@@ -38,7 +38,9 @@ def quantities(problem: Any) -> dict[str, Any]:
             kinds = (
                 problem.targets["velocity"].size // earth.layers
             )  # the control has vp and density after vs
-            bounds = [earth.vs_bounds, earth.vp_bounds, [earth.density_bounds] * earth.layers][:kinds]
+            bounds = [earth.vs_bounds, earth.vp_bounds, np.tile(earth.density_bounds, (earth.layers, 1))][
+                :kinds
+            ]
             lower, upper = np.concatenate(bounds).T
             return {
                 "unit": np.repeat(["km/s", "km/s", "g/cm³"][:kinds], earth.layers),

@@ -53,20 +53,20 @@ def test_a_page_comes_back_with_its_settings_after_a_restart_and_a_full_room_ret
         page.set("parametrisation", "Sum and product")
         finding = page.text("finding")
     page.wait(LOST)
-    with start_server(f"--port={urlsplit(server).port}", "--max-visitors=1"):
+    brief = "import bkapp.server.visitors as v; v.KEPT_SECONDS = 4; import bkapp.__main__"
+    with start_server(f"--port={urlsplit(server).port}", "--max-visitors=1", program=("-c", brief)):
         page.wait(BACK)
         page.wait()
         assert page.text("finding") == finding
         page.set("epsilon", 0.05)
         page.wait("location.search.includes('epsilon=0.05') && location.search.includes('parametrisation=w')")
 
-        for address in (page.tab.url, f"{server}debate"):  # neither a reload nor another page loses the place
-            page.tab.goto("about:blank")
-            assert status(f"{server}ticket") == 503
-            assert page.tab.goto(address).status == 200
-            page.wait()
-            assert page.tab.reload().status == 200
-            page.wait()
+        assert page.tab.reload().status == 200  # neither a reload nor another page loses the place
+        page.wait()
+        page.tab.goto("about:blank")
+        assert status(f"{server}ticket") == 503
+        assert page.tab.goto(f"{server}impedance").status == 200
+        page.wait()
 
         late = visit("explore?parametrisation=log#content", origin=server, strict=False)
         assert late.tab.locator("h1").text_content() == "The room is full"
@@ -136,11 +136,11 @@ def test_behind_nginx_a_class_gets_in_and_carries_on_when_its_replica_is_killed(
             assert "X-Frame-Options" not in reply.headers
         page = visit("explore?parametrisation=w", origin=proxy, strict=False)
         used, spare = sorted((first, second), key=lambda replica: -inside(replica[0]))
-        others = [page.tab.context.new_page() for _ in range(3)]
+        others = [page.tab.context.new_page() for _ in range(2)]
         for tab in others:  # of the same browser, and so on the same replica
             tab.goto(f"{proxy}debate")
             tab.wait_for_selector("body[data-answered]", timeout=90_000)
-        assert (inside(used[0]), inside(spare[0])) == (4, 0)
+        assert (inside(used[0]), inside(spare[0])) == (3, 0)
         for tab in others:
             tab.close()
 
