@@ -86,12 +86,14 @@ async def crowd_section(workers):
             print(f"  {(megabytes(process) - empty) / 60:.1f} MB a visitor, caches included (at most 10)")
             await browse(browser, address)
             crowd.leave()
-        await capacity("Each with a run of their own", Crowd(address, MIX), (30, 40, 50, 75, 100))
+        await capacity("Each with a run of their own", Crowd(address, MIX), (15, 20, 30, 50, 100))
 
 
 async def class_section(workers):
     with server(workers) as (address, _):
-        await capacity("A class with the same settings", Crowd(address, MIX, alike=True), (60, 90, 120, 150))
+        await capacity(
+            "A class with the same settings", Crowd(address, MIX, alike=True), (30, 45, 60, 90, 150)
+        )
 
 
 async def cost_of_change(kind, address, process, count):

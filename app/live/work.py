@@ -26,6 +26,7 @@ Memory = MutableMapping[Any, "Job"]
 
 CORES = min(os.cpu_count() or 1, 8)
 ROUND_SECONDS = 0.15  # between frames, n runs sample for this / √n in all
+CROWD, CROWDED_SECONDS = 8 * CORES, 0.17  # past this many runs, each takes a turn only this often
 LONGEST_STEP = 0.5  # seconds, for the Step button
 COHORT_SECONDS = 4.0  # a class that presses Reset within this time watches one run
 
@@ -39,7 +40,7 @@ _spread = ThreadPoolExecutor(CORES, "chain")  # one run's chains, when it has th
 _problems: Memory = LRUCache(64)
 _scenes: Memory = LRUCache(128)
 _paced_turns: Memory = LRUCache(256)
-_active: MutableMapping[int, None] = TTLCache(10_000, 0.5)  # the runs that have just taken a turn
+_active: MutableMapping[int, None] = TTLCache(10_000, 1.0)  # the runs that have just taken a turn
 _shared_runs: MutableMapping[Hashable, "Progress"] = LRUCache(12)
 _drawings: WeakKeyDictionary[Run | View, Memory] = WeakKeyDictionary()
 
@@ -132,7 +133,7 @@ class Progress:
 
     def __init__(self, run: Run, private: bool = True) -> None:
         self.run = run
-        self._private = private
+        self._private, self._began = private, 0.0
         self._turn: asyncio.Task[None] | None = None
 
     @classmethod
@@ -151,13 +152,13 @@ class Progress:
             await asyncio.shield(self._turn)
             if not pace and speed < 1.0:
                 await asyncio.sleep(0.3)
-            if not pace and len(_active) > 4 * CORES:  # in a crowd, one turn a frame, like the paced runs
-                await asyncio.sleep(due - time.monotonic())
-            if pace or time.monotonic() > due - 0.02:
+            if pace or len(_active) > CROWD or time.monotonic() > due - 0.02:
                 return
 
     async def _take_turn(self, pace: int | None, speed: float) -> None:
-        before, _active[id(self)] = self.run, None
+        if len(_active) > CROWD:  # Frames come less often, and all who watch one run share each of them.
+            await asyncio.sleep(self._began + CROWDED_SECONDS - time.monotonic())
+        before, _active[id(self)], self._began = self.run, None, time.monotonic()
         # In a crowd the turns shorten, so that runs slow down and frames do not.
         seconds = min(0.05, max(0.0005, ROUND_SECONDS / len(_active) ** 1.5))
         try:

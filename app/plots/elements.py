@@ -182,7 +182,7 @@ def style(
     if not bokeh:
         marker = {"color": colour, "s": 0.5 * size**2, "marker": MARKERS.get(shape)}
         return {"alpha": alpha, "linewidth": float(shape == "x")} | (
-            marker if shape else {"color" if isinstance(element, hv.Polygons) else "facecolor": colour}
+            marker if shape else {"color": colour, "facecolor": colour}
         )
     edge = {"line_color": colour if shape == "x" else paint("card"), "line_width": 1 + (shape == "x")}
     marker = {"size": size, "marker": shape} | edge if shape else {}
