@@ -54,6 +54,7 @@ def _add_key(axes: Any, chart: Chart) -> None:
 
 def _swatch(element: Element) -> Any:
     options = style(element, "matplotlib")
+    options.pop("facecolor", None)  # "color" says the same
     if "marker" in options:
         return Line2D([], [], linestyle="", markersize=max(3, options.pop("s") ** 0.5), **options)
     return Line2D([], [], **options) if type(element) is hv.Curve else Patch(**options)

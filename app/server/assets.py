@@ -11,16 +11,16 @@ from bokeh.settings import settings as bokeh_settings
 
 from ..templates import STATIC
 
-LIBRARIES = ("js/bokeh.min.js", "js/bokeh-widgets.min.js", "extensions/panel/panel.min.js")
+LIBRARIES = ("js/bokeh.min.js", "js/bokeh-widgets.min.js", "js/bokeh-tables.min.js")  # Panel 1.9 needs all
 _PANEL = Path(panel.__file__).parent / "dist"
 _STYLES = [*_PANEL.glob("css/*.css"), *_PANEL.glob("bundled/theme/*.css")]
 _KINDS = {".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
 
 # An address is looked up here, and never made into a path.
 FILES = {path.relative_to(STATIC).as_posix(): path for path in STATIC.rglob("*") if path.suffix in _KINDS}
-FILES |= {name: Path(bokeh_settings.bokehjs_path()) / name for name in LIBRARIES[:2]}
+FILES |= {name: Path(bokeh_settings.bokehjs_path()) / name for name in LIBRARIES}
 FILES |= {f"extensions/panel/{path.relative_to(_PANEL).as_posix()}": path for path in _STYLES}
-FILES[LIBRARIES[2]] = _PANEL / "panel.min.js"
+FILES["extensions/panel/panel.min.js"] = _PANEL / "panel.min.js"
 
 
 class Packed(NamedTuple):

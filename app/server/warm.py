@@ -56,7 +56,7 @@ def load() -> None:
     for slug in pages.SLUGS:
         assets.packed_page(templates.layout(slug).html)
     assets.packed_page(templates.render_overview())
-    for name in assets.LIBRARIES:
+    for name in assets.FILES:
         assets.packed_file(name)
 
 

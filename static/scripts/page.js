@@ -31,7 +31,8 @@ async function open() {
         return views.roots[0].model.document.on_event("connection_lost", () => session === views && lose());
       }
     } catch (error) {
-      console.info(error);
+      // A session that opened but cannot be drawn would only take one more place at each try.
+      if (!/websocket|fetch|network|load failed|time|abort|disconnected|closed/i.test(error)) throw (trouble("This page could not be drawn. Try reloading it."), error);
       trouble("The server cannot be reached. Trying again…");
     }
     await pause(Math.min(5, 0.3 * 2 ** attempt) * (0.5 + Math.random()));

@@ -154,7 +154,7 @@ def test_behind_nginx_a_class_gets_in_and_carries_on_when_its_replica_is_killed(
         page.tab.close()
 
         with ThreadPoolExecutor(8) as pool:  # all from one address, as from behind a school's router
-            assert set(pool.map(status, [f"{proxy}static/logo.svg"] * 120 * 16)) == {200}
+            assert set(pool.map(status, [f"{proxy}static/logo.svg"] * 120 * 25)) == {200}
             joins = list(pool.map(status, [f"{proxy}socket?private"] * 1000))
         assert 429 not in joins[:120]
         assert 429 in joins
