@@ -92,7 +92,7 @@ class Page:
     slug: ClassVar[str]
     title: ClassVar[str]
     settings: ClassVar[type[Settings]]
-    module: ClassVar[Any] = None  # of `bkcore.problems`, with prepare(settings) and start(problem)
+    module: Any = None  # of `bkcore.problems`, with prepare(settings) and start(problem)
     command: ClassVar[str] = ""  # the command that repeats this page's run
     view_only: ClassVar[tuple[str, ...]] = ()  # settings that change the picture but not the run
     upload_limits: ClassVar[Limits] = UPLOAD
