@@ -80,7 +80,7 @@ def test_a_figure_keeps_the_pages_order_and_whole_legends_and_no_instruction():
     titles = re.findall(r">\([a-c]\) (\w+ \w+ \w+)", svg)
     assert titles == ["Density along the", "In the physical", "In the chosen"]
     assert "Drag" not in svg
-    assert "fill: #6a4fc4; opacity: 0.4" in svg  # the band has its own colour
+    assert re.search(r"fill: #6a4fc4; (fill-)?opacity: 0\.4", svg)  # the band has its own colour
     assert all(f">{label}<" in svg for label in ("band", "prior", "samples", "constraint", "limit ε → 0"))
 
 

@@ -127,8 +127,9 @@ class Visitor:
         return download.value.path()
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")
 def browser():
+    """Stopped after each file, since its event loop would stop other tests from running theirs."""
     with sync_playwright() as playwright:
         found = filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome")))
         path = next(found, playwright.chromium.executable_path)
