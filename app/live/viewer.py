@@ -93,7 +93,7 @@ class PageViewer(pn.viewable.Viewer):
                 part = pn.widgets.TextAreaInput(rows=5, max_length=limit, **self._wide)
             case "upload":
                 part = pn.widgets.FileInput(**self._wide)
-                part.param.watch(self._upload, "value")
+                part.param.watch(self._upload, ["value", "filename"])
         return part
 
     def _button(self, label: str, **request: Any) -> pn.widgets.Button:
@@ -105,10 +105,10 @@ class PageViewer(pn.viewable.Viewer):
             request = {"action": "upload", "upload": Upload("pasted.txt", pasted)}
         self.visit.ask(dict(request))
 
-    def _upload(self, event: Any) -> None:
-        if event.obj.filename:
-            self.visit.ask({"action": "upload", "upload": Upload(str(event.obj.filename), event.new or b"")})
-            event.obj.clear()  # so that the same file can be chosen again
+    def _upload(self, event: Any, *_others: Any) -> None:
+        if (widget := event.obj).filename and widget.value:  # the two may come, and go, one at a time
+            self.visit.ask({"action": "upload", "upload": Upload(str(widget.filename), widget.value)})
+            widget.clear()  # so that the same file can be chosen again
 
     def _change(self, name: str, value: Any) -> None:
         if not self._showing:

@@ -114,6 +114,7 @@ addEventListener("input", (event) => {
   const input = event.composedPath()[0];
   if (input.matches?.("textarea")) chosen = new File([input.value], "pasted.txt");
   if (!input.files?.length) return;
+  if (!input.files[0].size) return (input.value = ""), notify(["The file is empty."]);
   if ((chosen = input.files[0]).size > data.limit) (input.value = ""), send({ action: "oversized", bytes: chosen.size });
 });
 

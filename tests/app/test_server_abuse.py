@@ -97,7 +97,7 @@ def test_bad_uploads_are_refused_in_words_and_the_log_holds_nothing_of_theirs(wa
         client = await Client.open(watched[0], "check")
         await client.change(**{PRIVATE: PRIVATE})
         assert "is larger than" in (await client.upload(PRIVATE, b"1" * (UPLOAD.bytes + 100)))["notices"][0]
-        assert "was not loaded" in (await client.upload(PRIVATE, b""))["notices"][0]
+        assert "was not loaded" in (await client.upload(PRIVATE, b"\n"))["notices"][0]
         with pytest.raises(Exception, match="403"):
             await Client.open(watched[0], PRIVATE, {"Origin": f"http://{PRIVATE}.example"})
 
