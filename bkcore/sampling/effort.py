@@ -24,6 +24,7 @@ class Attempt:
     least_evidence: float = -math.inf  # a smaller log evidence has missed something that an earlier one found
     crowding: int = 1  # these two as in `Pace`
     crowded_until: float = 0.0
+    among_peaks: bool = False  # the likelihood is known to have several
 
     def harder(self, factor: float, in_particles: float) -> "Attempt":
         """With `factor` times the effort, of which the power `in_particles` goes into more particles."""
@@ -31,9 +32,9 @@ class Attempt:
         fineness = self.fineness * min(1.0, growth / self.growth / factor)
         return replace(self, number=self.number + 1, growth=growth, fineness=fineness)
 
-    def after_scattering(self, population: Population) -> "Attempt":
+    def after_scattering(self, population: Population, among_peaks: bool) -> "Attempt":
         """Mostly, a few replicates had found a small peak that then took over. More particles all hold it."""
-        until = 1.0 if population.split else min(1.0, max(self.crowded_until, 3.0 * population.heat))
+        until = 1.0 if among_peaks else min(1.0, max(self.crowded_until, 3.0 * population.heat))
         return replace(
             self,
             number=self.number + 1,
@@ -41,6 +42,7 @@ class Attempt:
             earlier_work=self.earlier_work + population.work,
             crowding=4 * self.crowding,
             crowded_until=until,
+            among_peaks=self.among_peaks or among_peaks,
         )
 
 

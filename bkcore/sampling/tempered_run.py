@@ -138,14 +138,29 @@ class TemperedRun(Run):
             run = run._mixed(math.ceil(steps / self.stride), deadline, mapper)
             if scattered := {name: each for name, each in run.chains.items() if each.scattered}:
                 return run._begun_again(
-                    {name: run.attempts[name].after_scattering(each) for name, each in scattered.items()}
+                    {
+                        name: run.attempts[name].after_scattering(each, each.split)
+                        for name, each in scattered.items()
+                    }
                 )
             if not all(each.ready for each in run.chains.values()):
                 return run
+            if unwarned := run._unwarned():
+                return run._begun_again(unwarned)
             chains = {name: sampler.record(each) for name, each in run.chains.items()}
             run = replace(run, chains=chains, steps=min(goal, run.steps + self.stride))
             if time.monotonic() > deadline:
                 return run
+
+    def _unwarned(self) -> dict[str, Attempt]:
+        """Peaks belong to the likelihood. If one parametrisation met several, others may have lost one."""
+        if not any(each.among_peaks for each in self.attempts.values()):
+            return {}
+        return {
+            name: each.after_scattering(self.chains[name], among_peaks=True)
+            for name, each in self.attempts.items()
+            if each.crowding == 1
+        }
 
     def _mixed(self, stages: int, deadline: float, mapper: Mapper) -> Self:
         # Those that are furthest behind go first, since time may run out for the others.
