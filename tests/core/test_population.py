@@ -175,7 +175,10 @@ bkcore.invert(slow, {"x": (0, 1)})
 )
 def test_ctrl_c_ends_a_run_that_would_not_end(words):
     with subprocess.Popen(
-        [sys.executable, *words], stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
+        [sys.executable, *words],
+        stdout=subprocess.PIPE,
+        stderr=subprocess.DEVNULL,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # Background jobs ignore it.
     ) as process:
         try:
             process.stdout.readline()
