@@ -13,7 +13,8 @@ from bkapp.report.document import FIGURES
 from bkapp.report.parts import Pages, every
 from bkcore import conditional
 from bkcore.comparison import Difference
-from bkcore.sampling.tempered_run import Effort, TemperedRun
+from bkcore.sampling.effort import Effort
+from bkcore.sampling.tempered_run import TemperedRun
 
 
 @pytest.fixture(scope="module")
